@@ -78,37 +78,40 @@ plugins:
             docstring_section_style: list
             heading_level: 3
 
-nav:
+nav: # in the order of course.md, so that the footer leads to the next lesson
   - Home: index.md
   - Start:
       - The course: course.md
       - A worked example: example.md
       - Move the sliders: explore.md
-  - Foundations:
       - Settings: settings.md
       - Theory: theory.md
-  - Methods:
-      - Every method: methods.md
+  - Fixed features:
       - Alignment: discrepancy.md
+      - Alignment in use: alignment-in-use.md
       - Reweighting: reweighting.md
       - Label shift: label-shift.md
-      - Adversarial: adversarial.md
-      - Pixel level: pixel-level.md
-      - Self-training: self-training.md
-      - Test time: test-time.md
-      - Generalisation: generalization.md
-  - Apply:
-      - Which method?: practice.md
-      - Your own data: your-data.md
-      - Your own network: own-network.md
       - AutoAdapt: autoadapt.md
-      - Choosing without labels: choosing.md
-      - Auditing a model: audit.md
-      - Regression: regression.md
-      - Your own method: own-method.md
-  - Evidence:
+  - Apply:
+      - Your own data: your-data.md
+      - Is my model still right?: audit.md
+      - Choosing without target labels: choosing.md
+  - Train a network:
+      - Adapt your own network: own-network.md
+      - Deep alignment: deep-alignment.md
+      - Adversarial alignment: adversarial.md
+      - Self-training: self-training.md
+      - Pixel-level adaptation: pixel-level.md
+      - Test-time adaptation: test-time.md
+      - Domain generalisation: generalization.md
+  - Compare:
       - Benchmarks: benchmarks.md
-      - Digits: digits.md
+      - Every method: methods.md
+      - Which method?: practice.md
+      - Write your own method: own-method.md
+  - Further:
+      - Regression: regression.md
+      - Deep methods on digits: digits.md
       - How these numbers are checked: checks.md
       - Speed: speed.md
   - Reference:

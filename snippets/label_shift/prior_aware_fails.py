@@ -5,6 +5,7 @@ from sklearn.datasets import load_breast_cancer
 
 from da_ref.shallow import PriorAwareAlignment, SourceOnly
 
+# Each task is: the rows, their labels, and which of the rows are the source.
 rng, first = np.random.default_rng(0), np.arange(3000) < 1500
 X, y = load_breast_cancer(return_X_y=True)
 TASKS = {"large tumours to small": (X, y, X[:, 0] > np.quantile(X[:, 0], 0.65))}
