@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from da_ref.docbuild.outputs import output_html
+
 ROOT = Path(__file__).resolve().parents[1]
-LINES = (ROOT / "snippets/explore/grid.out").read_text().split("\n\n")[0].splitlines()
-ROWS = [line.split() for line in LINES[1:]]
+OUTPUT = (ROOT / "snippets/explore/grid.out").read_text().partition("--- figure")[0]
+TABLES = [[line.split() for line in table.splitlines()] for table in OUTPUT.strip().split("\n\n")]
 SHOWN = "#explorer :is(b, .measured)"
 
 
@@ -17,12 +19,11 @@ SHOWN = "#explorer :is(b, .measured)"
 def tab(tmp_path):
     if not (program := shutil.which("chromium") or shutil.which("google-chrome")):
         (pytest.fail if os.getenv("CI") else pytest.skip)("chromium is not on PATH")
-    table = "".join(f"<tr><td>{'<td>'.join(row)}" for row in ROWS)
     (tmp_path / "other.html").write_text("Another page")
     (tmp_path / "sliders.html").write_text(
         f"""<div id="explorer" data-grid="grid"><img src="figure.svg"></div>
         <script src="{(ROOT / "docs/assets/explorer.js").as_uri()}" defer></script>
-        <table data-snippet="grid"><tbody>{table}</table><a href="other.html">away</a>"""
+        <div data-snippet="grid">{output_html(OUTPUT)}</div><a href="other.html">away</a>"""
     )
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=program).new_page()
@@ -57,4 +58,6 @@ def test_thumbs_and_numbers_agree_after_going_back(tab):
     tab.wait_for_url("**/other.html")
     tab.go_back()
     contrast, share = (int(slider.input_value()) for slider in tab.get_by_role("slider").all())
-    expect(tab.locator(SHOWN)).to_have_text(ROWS[5 * contrast + share])
+    table = TABLES[contrast]
+    column = [row[-5:][share] for row in table]
+    expect(tab.locator(SHOWN)).to_have_text([table[0][0].removeprefix("contrast="), *column])

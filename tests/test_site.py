@@ -280,12 +280,16 @@ def test_copy_button_yields_the_verified_program(tab, url, page):
 
 def test_sliders_show_the_verified_grid_by_keyboard(tab, url):
     tab.goto(address(url, "explore"))
-    rows = tab.locator('[data-snippet="explore/grid"] tbody tr').all()
-    rows = [row.locator("th, td").all_text_contents() for row in (rows[0], rows[-1])]
-    for key, row, position in (("End", rows[-1], "100%"), ("Home", rows[0], "0%")):
+    tables = tab.locator('[data-snippet="explore/grid"] table')
+    ends = (
+        ("End", "0.6", tables.last.locator("tr > :last-child"), "100%"),
+        ("Home", "0.2", tables.first.locator("tr > :nth-child(2)"), "0%"),
+    )
+    for key, contrast, column, position in ends:
         for slider in tab.get_by_role("slider").all():
             slider.press(key)
-        expect(tab.locator("#explorer :is(b, .measured)")).to_have_text(row)
+        shown = tab.locator("#explorer :is(b, .measured)")
+        expect(shown).to_have_text([contrast, *column.all_text_contents()])
         expect(tab.locator(".samples")).to_have_css("background-position-y", position)
 
 

@@ -1,16 +1,18 @@
-// Replaces the static figure with sliders over the table that its snippet printed.
+// Replaces the static figure with sliders over the tables that its snippet printed:
+// one table for each contrast, with one column for each share of squares.
 {
   const box = document.getElementById("explorer");
-  const table = document.querySelectorAll(`[data-snippet="${box.dataset.grid}"] tbody tr`);
-  const rows = [...table].map((row) => [...row.cells].map((cell) => cell.textContent.trim()));
+  const tables = document.querySelectorAll(`[data-snippet="${box.dataset.grid}"] table`);
+  const grid = [...tables].map((table) => [...table.rows].map((row) => [...row.cells].map((cell) => cell.textContent)));
+  const contrasts = grid.map(([[corner]]) => corner.replace("contrast=", ""));
+  const shares = grid[0][0].slice(1);
   const samples = new URL("../samples/samples.png", box.querySelector("img").src);
 
   const add = (parent, tag, properties = {}) =>
     parent.appendChild(Object.assign(document.createElement(tag), properties));
   box.replaceChildren();
 
-  const sliders = [["Target contrast", "0.6"], ["Share of squares", "0.5"]].map(([name, start], column) => {
-    const values = [...new Set(rows.map((row) => row[column]))];
+  const sliders = [["Target contrast", contrasts, "0.6"], ["Share of squares", shares, "50%"]].map(([name, values, start]) => {
     const label = add(box, "label", { className: "row" });
     add(label, "span", { textContent: name });
     // With autocomplete on, going back would restore the thumb after the numbers were drawn.
@@ -37,16 +39,16 @@
   });
 
   const draw = () => {
-    const chosen = sliders.map(({ values, input, shown }) => {
+    const [contrast, share] = sliders.map(({ values, input, shown }) => {
       shown.textContent = input.ariaValueText = values[input.value];
-      return values[input.value];
+      return input.valueAsNumber;
     });
-    const index = rows.findIndex((row) => chosen.every((value, column) => row[column] === value));
-    picture.style.backgroundPositionY = `${(100 * index) / (rows.length - 1)}%`;
-    picture.ariaLabel = `Ten target images at contrast ${chosen[0]}, share of squares ${chosen[1]}`;
-    rows[index].slice(chosen.length).forEach((value, column) => {
-      bars[column].bar.style.width = `${Math.min(100, 100 * value)}%`;
-      bars[column].shown.textContent = value;
+    const strip = contrast * shares.length + share;
+    picture.style.backgroundPositionY = `${(100 * strip) / (contrasts.length * shares.length - 1)}%`;
+    picture.ariaLabel = `Ten target images at contrast ${contrasts[contrast]}, with ${shares[share]} squares`;
+    grid[contrast].slice(1).forEach(([, ...values], row) => {
+      bars[row].bar.style.width = `${Math.min(100, 100 * values[share])}%`;
+      bars[row].shown.textContent = values[share];
     });
   };
   box.addEventListener("input", draw);

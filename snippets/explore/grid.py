@@ -11,7 +11,6 @@ rng, shares, grid = np.random.default_rng(0), [0.1, 0.3, 0.5, 0.7, 0.9], {}
 images, labels = draw_shapes(4000, rng=rng)  # the source: its contrast is 0.6
 (Xs, fresh_s), (ys, true_s) = np.split(shape_features(images), 2), np.split(labels, 2)
 names = ["source only", "standardise", "CORAL", "AutoAdapt", "oracle"]
-print("contrast  squares", *names, "joint error", "floor", sep="  ")
 for contrast in [0.2, 0.3, 0.4, 0.5, 0.6]:
     for share in shares:
         grey = {"background": 0.5 - contrast / 2, "foreground": 0.5 + contrast / 2}
@@ -20,17 +19,18 @@ for contrast in [0.2, 0.3, 0.4, 0.5, 0.6]:
         coral, auto = CORAL(), AutoAdapt(random_state=0)
         models = [m.fit(Xs, ys, Xt) for m in (SourceOnly(), Standardize(), coral, auto)]
         models.append(SourceOnly().fit(Xt, yt, Xt))  # the oracle
-        grid[contrast, share] = scores = [model.score(X, y) for model in models]
         on_s = coral.estimator_.predict(coral.transform_source(fresh_s))
         on_t = coral.predict(X)
         joint = np.mean(on_s != true_s) + np.mean(on_t != y)
         floor = zhao_bound(true_s.mean(), y.mean(), on_s.mean(), on_t.mean())
-        row = "{:8.1f}{:9.1f}{:13.3f}{:13.3f}{:7.3f}{:11.3f}{:8.3f}{:13.3f}{:7.3f}"
-        print(row.format(contrast, share, *scores, joint, floor))
+        grid[contrast, share] = [*(m.score(X, y) for m in models), joint, floor]
         assert joint >= floor
+    print(f"\ncontrast={contrast}", *(f"{share:6.0%}" for share in shares))
+    for i, name in enumerate([*names, "joint error", "floor"]):
+        print(f"{name:12}", *(f"{grid[contrast, share][i]:6.3f}" for share in shares))
 
 _, ax = plt.subplots(num="shares")
-ax.plot(shares, [grid[0.6, share] for share in shares], "o-", label=names)
+ax.plot(shares, [grid[0.6, share][:5] for share in shares], "o-", label=names)
 ax.set(xlabel="share of squares", ylabel="target accuracy", xticks=shares)
 ax.legend()
 plt.show()
