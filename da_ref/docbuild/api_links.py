@@ -29,6 +29,7 @@ class Place:
     anchor: str
     title: str
     shows: Sequence[str] = ()  # the entries whose source it shows
+    mentions: Sequence[str] = ()  # the names that its text sets as code, once for each use
 
 
 class ApiLinks:
@@ -51,8 +52,9 @@ class ApiLinks:
 
     def used_by(self, snippet: Snippet) -> list[str]:
         """The entries that a snippet uses."""
-        names = (_short(dotted) for dotted in snippet.uses if dotted.startswith("da_ref."))
-        return [name for name in dict.fromkeys(names) if name in self.entries]
+        short = {f"da_ref.{name}": name for name in self.entries}
+        short["da_ref.diagnose"] = "evaluate.diagnose"  # the package's top level exports it too
+        return list(dict.fromkeys(short[dotted] for dotted in snippet.uses if dotted in short))
 
     def line(self, label: str, names: Sequence[str]) -> list[Element]:
         """A line of links to entries, or nothing if there are none."""
@@ -65,21 +67,28 @@ class ApiLinks:
 
     def link_sections(self, page: str, root: Element, results: Mapping[str, Verified]) -> None:
         """Under each heading, link to what its section explains; and remember the way back."""
+
+        def used(blocks: Sequence[Element]) -> list[str]:
+            return [n for s in _values(blocks, "snippet") for n in self.used_by(results[s].snippet)]
+
         blocks = list(root)
+        listed: list[str] = []
         for index, heading in enumerate(blocks):
             if heading.tag not in ("h1", "h2", "h3"):
                 continue
             own, whole = (_until(blocks[index + 1 :], tag) for tag in ("h3", heading.tag))
-            title = _title(heading)
-            place = Place(page, heading.attrib["id"], title, self._shown(whole))
-            used = [n for s in _values(whole, "snippet") for n in self.used_by(results[s].snippet)]
-            named = [name for name in used + self._shown(whole) if spelling(title, name)]
-            subjects = list(dict.fromkeys(named + self._shown(own)))
-            for name in subjects:
+            title, mentions = _title(heading), _mentions(own)
+            place = Place(page, heading.attrib["id"], title, self._shown(whole), mentions)
+            named = [name for name in used(blocks) + self._shown(whole) if spelling(title, name)]
+            tried = [name for name in used(own) if name.partition(".")[2] in mentions]
+            subjects = named + self._shown(own)
+            for name in dict.fromkeys(subjects + tried):
                 self.sections[name].append(place)
             if heading.tag != "h1":
                 after = list(root).index(heading) + 1
-                root[after:after] = self.line("Arguments", subjects)
+                subjects += [name for name in tried if name not in listed]
+                root[after:after] = self.line("Arguments", list(dict.fromkeys(subjects)))
+                listed += subjects
         for snippet in _values(blocks, "snippet"):
             for name in self.used_by(results[snippet].snippet):
                 self.examples[name].append(Place(page, anchor(snippet), f"{snippet}.py"))
@@ -91,18 +100,28 @@ class ApiLinks:
         return [n for s in sources for n, (_, dotted) in entries if s.startswith(f"{dotted}.")]
 
     def explaining(self, name: str) -> list[Place]:
-        """The sections about an entry: first those that name it, and that show its source."""
+        """The sections about an entry: first those that name it, show it, or mention it most."""
         return sorted(
             self.sections[name],
-            key=lambda place: (not spelling(place.title, name), name not in place.shows),
+            key=lambda place: (
+                not spelling(place.title, name),
+                name not in place.shows,
+                -place.mentions.count(name.partition(".")[2]),
+            ),
         )
+
+    def _examples(self, name: str) -> list[Place]:
+        """The snippets that use an entry. A loss or a result takes those of its file's entries."""
+        file = self.entries[name][1].rpartition(".")[0]
+        near = (n for n, (_, dotted) in self.entries.items() if dotted.rpartition(".")[0] == file)
+        return self.examples[name] or list(dict.fromkeys(p for n in near for p in self.examples[n]))
 
     def link_entries(self, content: str, urls: Mapping[str, str]) -> str:
         """Add the ways back to an API page's HTML. `urls` leads from there to each page."""
         for name, (_, dotted) in self.entries.items():
             sections = self.explaining(name)
             pages = [place.page for place in sections[:1]]
-            examples = sorted(self.examples[name], key=lambda place: place.page not in pages)
+            examples = sorted(self._examples(name), key=lambda place: place.page not in pages)
             lines = "".join(
                 f'<p class="api-links" data-search-exclude>{label}: '
                 + ", ".join(_link(place, urls) for place in places[:MOST_LINKS])
@@ -125,6 +144,13 @@ def _title(heading: Element) -> str:
     parts = (part for part in heading if part.get("class") != "headerlink")
     text = (heading.text or "") + "".join("".join(p.itertext()) + (p.tail or "") for p in parts)
     return html.unescape(re.sub("\x02.*?\x03", "", text))
+
+
+def _mentions(blocks: Sequence[Element]) -> list[str]:
+    """The name at the start of each piece of code in the paragraphs, as in `audit(model)`."""
+    paragraphs = (block for block in blocks if block.tag in ("p", "ul", "ol"))
+    pieces = (code.text or "" for block in paragraphs for code in block.iter("code"))
+    return [piece.partition("(")[0] for piece in pieces]
 
 
 def _until(blocks: Sequence[Element], heading: str) -> list[Element]:

@@ -7,6 +7,8 @@ from math_core import LatexError, LatexToMathML
 _CONVERTER = LatexToMathML(fancy_error=False)
 # Chromium does not enlarge a \Big bracket that is itself the base of a power or an index.
 SIZED_BASE = re.compile(r"(<ms(?:up|ub|ubsup)>)(<mo [^>]*minsize[^>]*>[^<]*</mo>)")
+# MathML counts words as space, so a sign between two of them alone would lose its own spacing.
+BETWEEN_WORDS = re.compile(r"</mtext><mo[^>]*>[^<]*</mo><mtext>[^<]*</mtext>")
 
 
 def mathml(tex: str, display: bool) -> str:
@@ -15,4 +17,5 @@ def mathml(tex: str, display: bool) -> str:
         formula = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
     except LatexError as error:
         raise ValueError(f"bad TeX: {error}") from None
+    formula = BETWEEN_WORDS.sub(r"\g<0><mi></mi>", formula)
     return SIZED_BASE.sub(r"\1<mrow>\2<mi></mi></mrow>", formula)

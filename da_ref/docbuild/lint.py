@@ -17,7 +17,7 @@ from da_ref.docbuild.needs import downloads
 from da_ref.docbuild.problems import Problem, line_of
 from da_ref.docbuild.runner import Verified, expected_output, stored
 from da_ref.docbuild.snippet import SnippetError, find_snippets
-from da_ref.docbuild.tables import DIGITS, NUMBER, Line, read
+from da_ref.docbuild.tables import DIGITS, NUMBER, Line, Table, read
 from da_ref.docbuild.typed import claimed_results, typed_results
 
 # The extensions that decide which text is prose and which is code.
@@ -142,12 +142,15 @@ def _snippet(verified: Verified) -> Iterator[Problem]:
         faults.append((1, f"it downloads {fetched[0]}, so it must state: # tier: benchmark"))
     yield from (Problem(snippet.file, *fault) for fault in faults)
     yield from _typed_in_code(snippet.file, snippet.code)
-    loose = [part for part in read(verified.run.output) if isinstance(part, Line)]
-    for above, below in pairwise(loose):
+    parts = read(verified.run.output)
+    tables = (part for part in parts if isinstance(part, Table))
+    headless = [table.rows[0] for table in tables if not (table.title or any(table.heading))]
+    for above, below in pairwise(part for part in parts if isinstance(part, Line)):
         if below.number == above.number + 1 and _is_row(above) and _is_row(below):
-            fault = "this table needs a heading line, and two spaces or more between all its cells"
-            yield Problem(f"snippets/{snippet.name}.out", above.number, fault)
-            return
+            headless.append(above)
+    for line in headless[:1]:
+        fault = "this table needs a heading line, and two spaces or more between all its cells"
+        yield Problem(f"snippets/{snippet.name}.out", line.number, fault)
 
 
 def _typed_in_code(file: str, code: str) -> Iterator[Problem]:

@@ -19,7 +19,7 @@ def output_html(output: str, ranked_by: str | None = None) -> str:
         if kind is Table:
             pieces += [_table(part, ranked_by) for part in group if isinstance(part, Table)]
         else:
-            text = "\n".join(part.text for part in group if isinstance(part, Line))
+            text = "\n".join(part.text for part in group if isinstance(part, Line)).strip("\n")
             pieces.append(f"<pre><samp>{_text(text)}</samp></pre>")
     return "".join(pieces)
 

@@ -18,7 +18,7 @@ UNITS = r"""[kKMGT]i?B|GHz|million|billion|inch(?:es)?|px|pixels?|degrees?|°|mm
     |(?:%\s|per\scent\s)(?:confidence\s|Wilson\s|bootstrap\s)?(?:intervals?|level)"""
 
 FLAGS = re.IGNORECASE | re.VERBOSE
-GAP = r"[\s*_`$:(]*"  # emphasis, and the mark that opens code or a formula
+GAP = r"[\s*_`$:(=]*"  # emphasis, and the mark that opens code or a formula
 AFTER_RESULT_WORD = re.compile(
     rf"\b(?:{MEASURES}|{VERBS})(?:\s+(?:{FILLER}))*{GAP}(?:\{{\{{\s*setting\s+)?$", FLAGS
 )
@@ -40,6 +40,7 @@ TYPED = re.compile(  # not part of a word, an address or a version; "_" may be e
 )
 QUOTED = re.compile(r"(`+).+?\1|\$\$.+?\$\$|\$[^$]+\$|\{\{\s*setting\s[^}]*\}\}", re.DOTALL)
 ALONE = re.compile(r"(?:[`$]+|\{\{\s*setting)\s*[-+]?[\d.]+\s?\\?%?\s*(?:[`$]+|\}\})")
+DECIMAL_AS_CODE = re.compile(r"`+[-+]?(?:\d*\.0*[1-9]\d*|[\d.]+ ?%)`+")  # `1.0` is a literal
 MOST_POINTS = 100  # "2,000 points" are data
 
 
@@ -48,10 +49,12 @@ def typed_results(prose: str) -> Iterator[tuple[int, str]]:
     quoted = {i: q[0] for q in QUOTED.finditer(prose) for i in range(*q.span())}
     for number in TYPED.finditer(prose):
         context = _before(prose, number.start()), number[0], prose[number.end() :][:60]
-        if number.start() in quoted:
-            refused = bool(ALONE.fullmatch(quoted[number.start()])) and _is_claimed(*context)
-        else:
+        quote = quoted.get(number.start(), "")
+        if not quote or DECIMAL_AS_CODE.fullmatch(quote):
             refused = _is_claimed(*context) or _is_unexplained(*context)
+        else:
+            suspect = ALONE.fullmatch(quote) or (quote.startswith("`") and "." in number[0])
+            refused = bool(suspect) and _is_claimed(*context)
         if refused:
             yield line_of(prose, number.start()), number[0]
 

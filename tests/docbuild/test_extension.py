@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import pytest
 from markdown import markdown
@@ -89,6 +90,7 @@ def test_citations_lead_to_the_work_and_namesakes_get_letters(render):
 def test_formulas_and_source(render):
     assert "<mfrac>" in render(r"$\frac{a}{b}$") and 'display="block"' in render("$$\nx<y\n$$")
     assert "<msup><mo" not in render(r"$\Big(x\Big)^2$")  # Chromium would not enlarge it
+    assert "</mtext><mi></mi>" in render(r"$\frac{\text{a} - \text{b}}{2}$")  # nor space the sign
     assert "tomllib" in render("{{ source da_ref.docbuild.mutate.find_mutations }}")
 
 
@@ -98,6 +100,22 @@ def test_section_and_api_entry_link_to_each_other(render):
     assert html.index(f"/api/shallow.md#{dotted}") < html.index("Text.")
     entry = render.directives.api.link_entries(f'<h3 id="{dotted}">C</h3>', {"index.md": "../"})
     assert 'href="../#aligning-coral"' in entry and 'href="../#snippet-page-demo"' in entry
+
+
+def test_a_section_explains_what_its_text_names_and_its_snippet_uses(render):
+    assert "Arguments" not in render("## Whitening\n\nTry `CORAL(reg=0)`.")
+    assert "Arguments" not in render("## Whitening\n\n{{ snippet page/demo }}")
+    assert "Arguments" in render("## Whitening\n\nTry `CORAL(reg=0)`.\n\n{{ snippet page/demo }}")
+
+
+def test_an_entry_that_no_snippet_uses_leads_to_the_examples_of_its_file(render, project):
+    near, far = "da_ref.shallow.correlation_alignment.coral", "da_ref.shallow.jda.JDA"
+    used = "da_ref.shallow.correlation_alignment.CORAL"
+    project.write("docs/api/shallow.md", f"::: {used}\n::: {near}\n::: {far}\n")
+    render("{{ snippet page/demo }}")
+    link = partial(render.directives.api.link_entries, urls={"index.md": "../"})
+    assert "snippet-page-demo" in link(f'<h3 id="{near}">C</h3>')
+    assert "snippet-page-demo" not in link(f'<h3 id="{far}">J</h3>')
 
 
 def test_a_term_explains_itself_at_its_first_use_in_prose(render):

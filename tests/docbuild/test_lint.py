@@ -20,6 +20,11 @@ REFUSED = {
     "It runs 8 times faster.": 5,
     "CORAL reaches 99 on PACS.": 5,
     "CORAL reaches `0.99`.": 5,
+    "CORAL gives `0.99`.": 5,
+    "It is right `99%` of the time.": 5,
+    "It prints `accuracy 0.99`.": 5,
+    "It ends with `score=0.99`.": 5,
+    "| Method | PACS |\n|---|---|\n| CORAL | `0.99` |": 7,
     "Its accuracy is\n$0.99$.": 6,
     "CORAL wins by a margin of 0.12, a figure of 0.99.": 5,
     "It has an error rate of 0.2.": 5,
@@ -55,7 +60,7 @@ REFUSED = {
 }
 ALLOWED = """\
 In 2016, with Python 3.11, on 2,000 points of 224 pixels and a model of 1.2 GB (Table 4.1).
-Use a learning rate of 0.001, a contrast of 0.6, `reg=0.1`, `0.5` or $\\lambda = 0.75$.
+Use a learning rate of 0.001, a contrast of 0.6, `reg=0.1`, a weight of `0.5` or $\\lambda = 0.75$.
 There are 0.6 million images, {{ setting 90% }} squares and a 95% interval. The error is 1.
 It reaches {{ page/demo > score }} and gains {{ page/demo > gain * 100 }} points, as
 [a paper](https://arxiv.org/abs/1505.07818) says of `{{ a > b }}` and $x^{y_{1}}$.
@@ -151,6 +156,7 @@ def test_a_result_typed_in_a_docstring_would_reach_the_api_pages(project):
     assert "da_ref/constant.py:4: 0.99" in project.problems()
 
 
-def test_a_table_needs_a_heading(project):
-    project.write("snippets/page/demo.out", "score 0.5\n\nDAN   0.1  0.2\nDANN  0.3  0.4\n")
+@pytest.mark.parametrize("rows", ["DAN   0.1  0.2\nDANN  0.3  0.4", "DAN   0.1\nDANN  0.3"])
+def test_a_table_needs_a_heading(project, rows):
+    project.write("snippets/page/demo.out", f"score 0.5\n\n{rows}\n")
     assert "demo.out:3: this table needs a heading" in project.problems()
