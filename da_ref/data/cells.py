@@ -10,6 +10,7 @@ MISSING = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL"]
 PERHAPS_MISSING = ["None", "null", "?", "-", "."]  # among numbers; elsewhere they may be categories
 OTHER_MARK = {".": ",", ",": "."}
 AMBIGUOUS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"  # 1,234: a little over one, or over a thousand
+TWO_WAYS = "could be read in two ways. Use one decimal mark, and pass it as decimal=."
 FEWEST_COUNTED = 10  # rows, for consecutive whole numbers to be no coincidence
 FEWEST_RISING = 50  # the same for whole numbers that rise in every row
 
@@ -37,6 +38,16 @@ def decimal_mark(cells: pd.DataFrame) -> str | None:
         for mark in OTHER_MARK
     }
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None
+
+
+def refuse_thousands(cells: pd.DataFrame, place: object) -> None:
+    """Refuse a column of cells such as 950 and 1.200, if no cell shows the point to be decimal."""
+    if decimal_mark(cells):
+        return
+    for text in (_plain(cells[i]) for i in cells):
+        pointed = text.str.fullmatch(AMBIGUOUS)
+        if pointed.any() and not pointed.all():
+            raise ValueError(f"{place}: {text[pointed].iloc[0]!r} {TWO_WAYS}")
 
 
 def holds_numbers(column: pd.Series) -> bool:
@@ -74,7 +85,7 @@ def to_numbers(column: pd.Series, mark: str | None, mark_given: bool, place: obj
         cell = str(column[line])
         advice = f"is not a finite number. For text, pass dtype={{{column.name!r}: str}}."
         if re.fullmatch(r"[+-]?\d*[.,]\d+", cell):
-            advice = "could be read in two ways. Use one decimal mark, and pass it as decimal=."
+            advice = TWO_WAYS
         raise ValueError(f"{place}, line {line}, column {column.name!r}: {cell!r} {advice}")
     return values
 

@@ -43,6 +43,8 @@ def save_predictions(
         columns[heading] = np.asarray(given).tolist()
 
     path = Path(path).expanduser()
+    if path.suffix.lower() in (".xls", ".xlsx"):
+        raise ValueError(f"path: this writes CSV, not a workbook. Use {path.with_suffix('.csv')}.")
     if not path.parent.is_dir():
         raise FileNotFoundError(f"path: there is no folder {path.parent}.")
     if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):

@@ -7,16 +7,17 @@ import unicodedata
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from bs4 import UnicodeDammit
 
-from da_ref.data.cells import MISSING, decimal_mark
+from da_ref.data.cells import MISSING, decimal_mark, refuse_thousands
 
 SEPARATORS = ",;\t|"
 HEAD = 100  # lines in which the header must lie
@@ -53,7 +54,7 @@ def read_sheet(
     header.append("")  # catches the cells of a row that is too long
     as_text = {i: object for i, heading in enumerate(header) if heading in text}
 
-    def parse(mark: str | None, rows: int | None = None) -> pd.DataFrame:
+    def parse(mark: str | None, dtype: Any = as_text, rows: int | None = None) -> pd.DataFrame:
         with warnings.catch_warnings():
             warnings.simplefilter("error", pd.errors.ParserWarning)
             return pd.read_csv(
@@ -64,7 +65,7 @@ def read_sheet(
                 index_col=False,
                 skiprows=line,
                 nrows=rows,
-                dtype=object if rows else as_text,
+                dtype=dtype,
                 na_values={i: [""] if i in as_text else MISSING for i in range(len(header))},
                 keep_default_na=False,
                 skipinitialspace=True,
@@ -73,15 +74,19 @@ def read_sheet(
             )
 
     try:
-        sample = parse(None, 1 + SAMPLE // len(header))
+        sample = parse(None, object, 1 + SAMPLE // len(header))
         decimal = decimal or decimal_mark(sample.drop(columns=list(as_text)))
         cells = parse(decimal)
         if not decimal and (decimal := decimal_mark(cells.drop(columns=list(as_text)))) == ",":
             cells = parse(decimal)
     except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
         raise ValueError(f"{path} has a row that does not fit its header: {error}") from error
+    if not decimal and separator == ";":  # as spreadsheets save it where 1.200 is over a thousand
+        fractional = [i for i in cells.select_dtypes("float") if (cells[i] % 1).any()]
+        if fractional:
+            refuse_thousands(parse(None, object)[fractional], path)
     cells.index += line + 1
-    return Sheet(path, _tidy(cells, header, path), decimal)
+    return Sheet(path, _named(_filled_rows(cells, data, separator), header, path), decimal)
 
 
 def _table_in(
@@ -95,9 +100,8 @@ def _table_in(
         head = list(islice(io.TextIOWrapper(io.BytesIO(data), "utf-8"), HEAD))
         most, header = 0, (0, "", [""])
         for separator in [s for s in SEPARATORS if s in "".join(head)] or [","]:
-            rows = csv.reader(head, delimiter=separator, skipinitialspace=True)
             try:
-                for line, row in enumerate(rows, start=1):
+                for line, row in enumerate(_rows(head, separator), start=1):
                     matches = len(wanted.intersection(map(str.casefold, map(str.strip, row))))
                     if matches > most:
                         most, header = matches, (line, separator, [cell.strip() for cell in row])
@@ -131,12 +135,24 @@ def _texts(path: Path, encoding: str) -> dict[str, str]:
     return {"": decoded.unicode_markup or ""}
 
 
-def _tidy(cells: pd.DataFrame, header: list[str], path: Path) -> pd.DataFrame:
-    """Name the columns. Drop outer spaces, empty rows, empty unnamed columns and an index."""
+def _filled_rows(cells: pd.DataFrame, data: bytes, separator: str) -> pd.DataFrame:
+    """Drop outer spaces and empty rows. A row that spells out its gaps, as NA, is not empty."""
     for i in cells.select_dtypes(exclude=["number", "bool"]):
         stripped = [c.strip() or np.nan if isinstance(c, str) else c for c in cells[i].tolist()]
         cells[i] = pd.Series(stripped, cells.index, dtype=object)
-    cells = cells.dropna(how="all")
+    gaps = set(cells.index[cells.isna().all(axis=1)])
+    if not gaps:
+        return cells
+    rows = enumerate(_rows(io.TextIOWrapper(io.BytesIO(data), "utf-8"), separator), start=1)
+    return cells.drop([line for line, row in rows if line in gaps and not "".join(row).strip()])
+
+
+def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _named(cells: pd.DataFrame, header: list[str], path: Path) -> pd.DataFrame:
+    """Name the columns. Drop an index, and those that have neither a heading nor a cell."""
     headings = pd.Series(header)
     for i in headings.index[headings == ""].drop(0, errors="ignore"):
         if (line := cells[i].first_valid_index()) is not None:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from da_ref._validation import check_number
+from da_ref._validation import check_labels, check_number
 
 
 def skew(
@@ -25,6 +25,7 @@ def skew(
     y, rng = np.asarray(labels), np.random.default_rng(rng)
     if y.ndim != 1 or not len(y):
         raise ValueError(f"labels must hold one label for each row, got shape {y.shape}.")
+    y = check_labels(labels, "labels", len(y))
     groups = [rng.permutation(np.flatnonzero(y == k)) for k in np.unique(y)]
     shares = rng.permutation(np.geomspace(1, 1 / check_number(ratio, "ratio", 1), len(groups)))
     return np.sort(np.hstack([g[: max(round(s * len(g)), 1)] for g, s in zip(groups, shares)]))

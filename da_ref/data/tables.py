@@ -1,7 +1,6 @@
 """A source and a target table, from CSV or Excel files."""
 
 import os
-import re
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from da_ref.data import cells
-from da_ref.data.labels import class_names
 from da_ref.data.sheets import Sheet, read_sheet
+from da_ref.data.table_labels import read_labels
 
 TOTALS = ("total", "totals", "grand total", "sum")
 
@@ -122,7 +121,7 @@ def read_tables(
         Xs = [np.array(X) for X in Xs]
     first_table, second_table = (
         Table(_names(sheet, name), tuple(features), X, labels)
-        for sheet, X, labels in zip(sheets, Xs, _labels(*sheets, label))
+        for sheet, X, labels in zip(sheets, Xs, read_labels(*sheets, label))
     )
     return first_table, second_table
 
@@ -131,7 +130,10 @@ def _without_footer(sheet: Sheet, label: str, name: str | None, skipped: list[st
     """Drop a last row of totals, and refuse a note, which would pass for a row of gaps."""
     if len(sheet.cells) > 1:
         last = sheet.cells.iloc[-1].dropna()
-        if label not in last and str(last.get(name)).casefold().rstrip(":") in TOTALS:
+        # The word stands first or among the names. Among the labels, it must be no class.
+        word = last.get(name, next(iter(last), None))
+        unlabelled = label not in last or (sheet.cells[label] == word).sum() == 1
+        if unlabelled and str(word).casefold().rstrip(":") in TOTALS:
             sheet.cells = sheet.cells[:-1]
         elif list(last.index) == [sheet.cells.columns[0]] and last.index[0] in skipped:
             raise ValueError(f"{sheet.path}, line {last.name}: {last.iloc[0]!r} has no features.")
@@ -166,30 +168,3 @@ def _names(sheet: Sheet, name: str | None) -> tuple[str, ...]:
     if name not in sheet.cells:
         raise ValueError(f"{sheet.path} has no column {name!r}. Pass name= its heading, or None.")
     return tuple(sheet.cells[name].fillna("").tolist())
-
-
-def _labels(source: Sheet, target: Sheet, label: str) -> tuple[np.ndarray, np.ndarray]:
-    """Both tables' labels, each class spelt as the source first spells it."""
-    ys, yt = (
-        s.cells.reindex(columns=[label])[label].astype(object).fillna("") for s in (source, target)
-    )
-    if (empty := ys.isin(cells.MISSING)).any():
-        raise ValueError(
-            f"{source.path}, line {empty.idxmax()}: the column {label!r} is empty or NA."
-        )
-    spelling: dict[str, str] = {}
-    respelt = {y: spelling.setdefault(_number_or_text(y), y) for y in ys.unique()}
-    labels = class_names(ys.map(respelt).tolist(), source.path)
-    loosely = {key.casefold(): y for key, y in spelling.items()}
-    for y in yt.unique():
-        key = _number_or_text(y)
-        unknown = "" if y in cells.MISSING + cells.PERHAPS_MISSING else y
-        respelt[y] = spelling.setdefault(key, loosely.get(key.casefold(), unknown))
-    return labels, np.array(yt.map(respelt).tolist())
-
-
-def _number_or_text(label: str) -> str:
-    """The same text for 1 and 1.0, and for 0.5 and 0,5."""
-    if re.fullmatch(r"-?\d+[.,]\d+", label):
-        return re.sub(r"\.0+$", "", label.replace(",", "."))
-    return label

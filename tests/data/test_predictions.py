@@ -38,3 +38,10 @@ def test_a_link_and_its_files_permissions_are_kept(tmp_path):
     save_predictions(tmp_path / "out.csv", ["a"], [1])
     assert rows(tmp_path / "private.csv")[1] == ["a", "1"]
     assert (tmp_path / "private.csv").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_workbook_is_not_replaced_by_text(tmp_path):
+    (tmp_path / "data.xlsx").write_text("old")
+    with pytest.raises(ValueError, match="data.csv"):
+        save_predictions(tmp_path / "data.xlsx", ["a"], [1])
+    assert (tmp_path / "data.xlsx").read_text() == "old"

@@ -25,3 +25,8 @@ def test_no_class_vanishes():
 def test_bad_input_is_refused(labels, ratio):
     with pytest.raises(ValueError, match="labels|ratio"):
         skew(labels, ratio=ratio)
+
+
+def test_a_missing_label_is_refused():
+    with pytest.raises(ValueError, match="missing label"):
+        skew([1, np.nan, 2])

@@ -80,6 +80,8 @@ def test_files_as_people_save_them(read, way):
         ('x,"1,200",0.5', {}, [1200]),
         ("x;1,234;1", {"decimal": "."}, [1234]),
         ("x;1;1\n" * 200 + "y;2,5;1", {}, [1] * 200 + [2.5]),
+        ("x;1.200;0.5\ny;950;2", {}, [1.2, 950]),
+        ("x,1.200,1\ny,950,2", {}, [1.2, 950]),
         ("x,TRUE,1\ny,false,2", {}, [1, 0]),
     ],
 )
@@ -106,6 +108,32 @@ def test_a_class_is_one_class_however_it_is_written(read):
     source, target = read(source, target, name=None)
     assert source.labels.tolist() == ["1", "1", "0.5", "True", "None"]
     assert target.labels.tolist() == ["1", "0.5", "True", "None", "", "", "new"]
+
+
+def test_codes_survive_a_spreadsheet(read):
+    source, target = (
+        "label,a\n01,0\n0.50,0\n1.1,0\n1.10,0\n",
+        "label,a\n1,0\n0.5,0\n1.1,0\n1.10,0\n",
+    )
+    assert read(source, target, name=None)[1].labels.tolist() == ["01", "0.50", "1.1", "1.10"]
+
+
+def test_a_row_of_gaps_keeps_its_place(read):
+    target = 'a,b,note\n1,2,"two\nlines"\n\nNA,NA,\n , ,\n3,4,\n\n'
+    _, table = read("label,a,b\ncat,1,2\n", target, name=None, ignore=["note"])
+    np.testing.assert_array_equal(table.X, [[1, 2], [np.nan, np.nan], [3, 4]])
+
+
+@pytest.mark.parametrize(
+    ("rows", "labels"),
+    [
+        ("label,id,a\ncat,x,1\ndog,y,2\nTotal,,3\n", ["cat", "dog"]),
+        ("id,label,a\nx,cat,1\ny,dog,2\nTotal:,,3\n", ["cat", "dog"]),
+        ("label,id,a\nsum,x,1\nproduct,y,2\nsum,z,3\n", ["sum", "product", "sum"]),
+    ],
+)
+def test_totals_without_a_name_column(read, rows, labels):
+    assert read(rows, rows, name=None, ignore=["id"])[0].labels.tolist() == labels
 
 
 def test_gaps_and_text_reach_preprocess(read):
@@ -173,6 +201,7 @@ def test_options(read):
         ({"target": "file,a,b\n\nx,1,#DIV/0!\n"}, r"t\.csv, line 3, column 'b'"),
         ({"target": "file,a,b\nx,1,inf\n"}, "'inf' is not a finite"),
         ({"target": "file;a;b\nx;1,500;2\n"}, "two ways.* decimal="),
+        ({"target": "file;a;b\nx;1.200;2\ny;950;3"}, "'1.200' could be read in two ways"),
         ({"target": 'file,a,b\nx,1.25,2\ny,"1,300",2'}, "line 3.*two ways"),
         ({"target": "file,a,b\nx,1,2,3,4,5\n"}, "does not fit its header"),
         ({"target": "file,a,b\nx,1,2\nx,1,2,3,4,5\n"}, "line 3"),
