@@ -11,20 +11,23 @@ from harness import machine, measure
 from threadpoolctl import threadpool_limits
 
 HERE = Path(__file__).parent
-HEAD = """| Feature | Size | Ratio | Seconds | MB | Fastest peer | Peer's seconds | Peer's MB |
-|---|---|--:|--:|--:|---|--:|--:|"""
+HEAD = """| Job and size | Ours | Fastest peer | Ratio |
+|---|---|---|--:|"""
 
 
 def table_row(r, target):
     """A ratio below the case's target is set in bold."""
-    shown, peer = "", ["none run", "", ""]
+    shown, peer = "", "none run"
     if "peer" in r:
         ratio = r["peer_seconds"] / r["seconds"]
         shown = f"{ratio:.2f}" if ratio < 10 else f"{ratio:.0f}"
         shown = shown if ratio >= target else f"**{shown}**"
-        peer = [r["peer"], f"{r['peer_seconds']:.2f}", f"{r['peer_mb']:.0f}"]
-    cells = [r["case"], r["size"], shown, f"{r['seconds']:.2f}", f"{r['mb']:.0f}", *peer]
-    return f"| {' | '.join(cells)} |"
+        peer = f"{r['peer']}<br>{cost(r['peer_seconds'], r['peer_mb'])}"
+    return f"| {r['case']}<br>{r['size']} | {cost(r['seconds'], r['mb'])} | {peer} | {shown} |"
+
+
+def cost(seconds, megabytes):
+    return f"{seconds:.2f}&nbsp;s, {megabytes:.0f}&nbsp;MB"
 
 
 def main():

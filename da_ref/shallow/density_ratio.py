@@ -107,12 +107,13 @@ def held_out_ratio(
     if domain_classifier is None:
         q = _target_probability(DomainScores(Xs, Xt, cv, random_state), is_target)
     elif hasattr(domain_classifier, "predict_proba"):
+        pooled = np.vstack([Xs, Xt])
         q, _ = out_of_fold(
             lambda X, y: seeded_copy(domain_classifier, random_state).fit(X, y),
             lambda model, X: model.predict_proba(X)[:, 1],
-            np.vstack([Xs, Xt]),
+            pooled,
             is_target,
-            splits(is_target, cv, random_state),
+            splits(is_target, cv, random_state, pooled),
         )
     else:
         raise TypeError(f"domain_classifier needs predict_proba: {domain_classifier!r} has none.")

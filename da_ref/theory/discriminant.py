@@ -30,12 +30,9 @@ class DomainScores:
 
     def __init__(self, Xs: np.ndarray, Xt: np.ndarray, cv: int, random_state: Any) -> None:
         pooled = np.concatenate([Xs, Xt], dtype=np.float64)
-        self.Z, self.n = (
-            StandardScaler(copy=False).fit_transform(pooled).astype(np.float32),
-            len(Xs),
-        )
-        is_target = np.arange(len(self.Z)) >= self.n
-        self.folds = stratified_folds(is_target.astype(int), cv, random_state)
+        self.n, is_target = len(Xs), np.arange(len(pooled)) >= len(Xs)
+        self.folds = stratified_folds(is_target.astype(int), cv, random_state, pooled)
+        self.Z = StandardScaler(copy=False).fit_transform(pooled).astype(np.float32)
         train = self.folds != np.arange(self.folds.max() + 1)[:, None]  # (folds, rows)
         # contrast @ Z is the target's mean minus the source's, over each fold's training rows.
         target, source = train & is_target, train & ~is_target

@@ -70,7 +70,7 @@ def proxy_a_distance(
 ) -> float:
     """2 (1 - 2 error) of a classifier that guesses each held-out row's domain.
 
-    Both domains count equally, in training and in the error.
+    Both domains count equally, in training and in the error. Copies of a row are held out together.
 
     Args:
         Xs: Source rows, shape (n, d), or n numbers.
@@ -89,9 +89,8 @@ def proxy_a_distance(
     if classifier is None:
         said_target = DomainScores(source, target, cv, random_state).by_position() > 0
     else:
-        rng = generator(random_state)
-        folds = [(_equalise(train, n, rng), test) for train, test in splits(is_target, cv, rng)]
-        X = np.vstack([source, target])
+        rng, X = generator(random_state), np.vstack([source, target])
+        folds = [(_equalise(train, n, rng), test) for train, test in splits(is_target, cv, rng, X)]
         said_target = cross_val_predict(classifier, X, is_target, cv=folds) == 1
     error = (said_target[:n].mean() + (~said_target[n:]).mean()) / 2
     return float(2 * (1 - 2 * error))

@@ -12,7 +12,8 @@ from da_ref._validation import check_domains
 
 BLOCK = 256  # rows a side of the part of the kernel matrix that is held at one time
 MEDIAN_ROWS = 1000  # enough to fix the median distance to about 1%
-FAR = 1000  # bandwidths from the centre, beyond which |a|^2 - 2 a.b + |b|^2 loses digits
+# Bandwidths from the centre, beyond which |a|^2 - 2 a.b + |b|^2 loses too many digits.
+FAR = {"float32": 10, "float64": 1000}
 
 
 def check_samples(X: ArrayLike, Y: ArrayLike, min_rows: int = 1) -> tuple[np.ndarray, np.ndarray]:
@@ -52,26 +53,29 @@ def bandwidths(bandwidth: ArrayLike | None, X: np.ndarray, Y: np.ndarray) -> np.
 
 def gaussian(squared_distances: np.ndarray, sigmas: np.ndarray) -> np.ndarray:
     """exp(-|a - b|^2 / (2 sigma^2)), averaged over the bandwidths."""
-    first, *others = (np.exp(squared_distances * (-0.5 / sigma**2)) for sigma in sigmas)
+    first, *others = (np.exp(squared_distances * (-0.5 / sigma**2)) for sigma in sigmas.tolist())
     return sum(others, first) / len(sigmas)
 
 
 def kernel_sums(X: np.ndarray, Y: np.ndarray, sigmas: np.ndarray, U: np.ndarray) -> np.ndarray:
     """u'Ku for each column u of U, where K is the kernel between all rows of X and Y pooled.
 
-    Distances come from a matrix product, which saves seconds over `cdist` from about 5,000 rows
-    of 384 features in each sample.
+    Distances come from a matrix product in the precision of U, which saves seconds over `cdist`
+    from about 5,000 rows of 384 features in each sample.
     """
     Z = np.concatenate([X, Y], dtype=np.float64)
     Z -= np.median(Z[:: len(Z) // BLOCK + 1], axis=0)  # an offset would only cost digits
-    norms, limit = np.einsum("ij,ij->i", Z, Z), (FAR * sigmas.min()) ** 2
+    Z /= sigmas.min()
+    norms, sigmas = np.einsum("ij,ij->i", Z, Z), sigmas / sigmas.min()
+    dtype = U.dtype.name if norms.max() < FAR[U.dtype.name] ** 2 else "float64"
+    Z, norms = Z.astype(dtype, copy=False), norms.astype(dtype)
     blocks = [slice(start, start + BLOCK) for start in range(0, len(Z), BLOCK)]
     sums = np.zeros(U.shape[1])
     for a, b in progress(list(combinations_with_replacement(blocks, 2)), "kernel"):
-        if min(norms[a].max(), norms[b].max()) < limit:
+        if min(norms[a].max(), norms[b].max()) < FAR[dtype] ** 2:
             squared = norms[a, None] + norms[b] - 2 * (Z[a] @ Z[b].T)
         else:
             squared = cdist(Z[a], Z[b], "sqeuclidean")
         copies = 1 if a == b else 2  # K is symmetric, so only its upper half is visited
-        sums += copies * np.einsum("iu,iu->u", U[a], gaussian(squared, sigmas) @ U[b])
+        sums += copies * np.einsum("iu,iu->u", U[a], gaussian(squared, sigmas) @ U[b], dtype=float)
     return sums

@@ -40,7 +40,8 @@ def mmd2(
 
     The kernel is k(a, b) = exp(-|a - b|^2 / (2 bandwidth^2)). Time grows with the square of the
     number of rows, but memory does not. The samples may hold 100,000 rows together, and a long
-    job shows its progress. `linear_mmd2` has no limit.
+    job shows its progress. `linear_mmd2` has no limit. Float32 samples take half the time, and
+    give about six decimals.
 
     Args:
         X: One sample, shape (n, d), or n numbers.
@@ -58,7 +59,7 @@ def mmd2(
     n, m = len(X), len(Y)
     check_limit("mmd2", n + m, MAX_ROWS, "rows in all", TOO_MANY)
     in_x = np.arange(n + m) < n
-    U = np.column_stack([in_x, ~in_x, np.ones(n + m)])
+    U = np.column_stack([in_x, ~in_x, np.ones(n + m)]).astype(X.dtype)
     xx, yy, pooled = kernel_sums(X, Y, bandwidths(bandwidth, X, Y), U).tolist()
     xy = (pooled - xx - yy) / 2
     if unbiased:  # leave out k(a, a) = 1

@@ -109,3 +109,8 @@ def test_bad_input():
         importance_weights(Xs, Xt, min_effective_size=1e6)
     with pytest.raises(ValueError, match="weights must be non-negative"):
         effective_sample_size([1, -1])
+
+
+def test_a_shuffled_copy_of_the_source_needs_no_weights():
+    X = np.random.default_rng(0).normal(size=(200, 100))
+    assert importance_weights(X, X[::-1]).overlap > 0.9

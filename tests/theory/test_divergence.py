@@ -5,6 +5,7 @@ from scipy.stats import norm
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 
 from da_ref.theory import h_delta_h_divergence, h_divergence, proxy_a_distance
 from da_ref.theory.discriminant import DomainScores
@@ -54,6 +55,20 @@ def test_proxy_distance_of_a_copy_and_of_constants_is_near_zero():
     S = normal(100, 50)
     assert abs(proxy_a_distance(S, S)) < 0.3
     assert proxy_a_distance(np.ones((9, 2)), np.ones((4, 2))) == 0
+
+
+@pytest.mark.parametrize("classifier", [None, KNeighborsClassifier(1)])
+def test_copies_of_rows_are_no_shift(classifier):
+    S, T = normal(100, 100), normal(100, 100, seed=1)
+    for pair in [(np.repeat(S, 4, axis=0), np.repeat(T, 4, axis=0)), (S, S[::-1])]:
+        assert abs(proxy_a_distance(*pair, classifier=classifier)) < 0.4
+
+
+def test_rows_that_are_equal_by_chance_still_show_a_shift():
+    categories = np.repeat(np.eye(100), 5, axis=0)
+    assert proxy_a_distance(categories[:250], categories[250:]) > 1.8
+    often_zero = normal(400, 2, 3) * (np.arange(400) >= 240)[:, None]
+    assert proxy_a_distance(often_zero, normal(400, 2, 3, seed=1)) > 0.9
 
 
 @pytest.mark.parametrize("scale, offset", [(1e-6, 1e3), (1e25, 0), (1e-25, 0)])

@@ -58,6 +58,16 @@ def test_large_inputs_are_as_precise_as_small_ones():
     assert mmd2(*wide, 2) == approx(by_definition(X, Y, 2), abs=1e-13)
 
 
+@pytest.mark.parametrize(
+    ("n", "scale", "offset"), [(700, 1, 0), (3, 1, 0), (700, 1e25, 0), (700, 1, 1e4)]
+)
+def test_single_precision_gives_six_decimals(n, scale, offset):
+    X, Y = samples(n, 900)
+    X[0] += offset
+    X, Y = (scale * X).astype(np.float32), (scale * Y).astype(np.float32)
+    assert mmd2(X, Y, scale) == approx(by_definition(X, Y, scale), abs=2e-6)
+
+
 @pytest.mark.parametrize("function", [mmd2, mmd_test])
 def test_too_many_rows_are_refused_before_any_work(function, monkeypatch):
     monkeypatch.delattr("da_ref.theory.mmd.bandwidths")
