@@ -1,12 +1,49 @@
 """From what a caller passes as `Xs` and `Xt` to two matrices: pooling, then `preprocess=`."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import issparse
+from scipy.sparse import issparse, vstack
+from sklearn.pipeline import make_pipeline
 
-from da_ref._validation import by_name, check_labels, column_names
+from da_ref._validation import Columns, by_name, check_domains, check_labels, column_names
+
+
+class Domains(NamedTuple):
+    """Both domains as checked matrices with the same columns.
+
+    Attributes:
+        source: The rows of every source, one after the other.
+        labels: Their labels or values, not yet checked.
+        target: The target's rows.
+        sizes: Each source's number of rows.
+        columns: The column names before preprocessing, if there was a data frame.
+    """
+
+    source: np.ndarray
+    labels: ArrayLike
+    target: np.ndarray
+    sizes: tuple[int, ...]
+    columns: Columns
+
+
+def read_domains(Xs: Any, ys: Any, Xt: Any, transformer: Any = None, min_rows: int = 2) -> Domains:
+    """Pool the sources, fit `transformer` to them, apply it to both domains, and check the rows."""
+    Xs, ys, sizes = pool_sources(Xs, ys)
+    columns = column_names(Xs, Xt)
+    if transformer is not None:
+        if not hasattr(transformer, "fit"):
+            raise TypeError(f"preprocess must be a scikit-learn transformer, not {transformer!r}.")
+        Xs = dense(make_pipeline(transformer).fit_transform(Xs, ys))  # also if it is frozen
+        Xt = dense(transformer.transform(by_name(Xt, columns, "Xt")))
+    source, target = check_domains(Xs, Xt, min_rows=min_rows)
+    return Domains(source, ys, target, sizes or (len(source),), columns)
+
+
+def count_rows(X: Any) -> int:
+    """The number of rows of an array, a data frame, a sparse matrix or a list."""
+    return X.shape[0] if issparse(X) else len(X)
 
 
 def is_several(Xs: Any) -> bool:
@@ -33,23 +70,19 @@ def pool_sources(Xs: Any, ys: Any) -> tuple[Any, ArrayLike, tuple[int, ...]]:
             raise ValueError(f"Xs[{i}] has shape {np.shape(X)}, but needs rows of {width} columns.")
         if len(y) != len(X):
             raise ValueError(f"ys[{i}] has {len(y)} labels for {len(X)} rows.")
-    return _stack(tables, names), _stack_labels(ys), tuple(len(X) for X in tables)
-
-
-def preprocessed(transformer: Any, X: Any) -> Any:
-    """`X` through a fitted transformer, dense. With None for the transformer, `X` itself."""
-    if transformer is None:
-        return X
-    return dense(transformer.transform(X))
+    return stack_rows(tables), _stack_labels(ys), tuple(len(X) for X in tables)
 
 
 def dense(rows: Any) -> Any:
-    """What a transformer gave, as an array if it was sparse."""
+    """The rows as they are, or as an array if they were sparse."""
     return rows.toarray() if issparse(rows) else rows
 
 
-def _stack(tables: list[Any], names: Any) -> Any:
-    if names is None:
+def stack_rows(tables: list[Any]) -> Any:
+    """Tables with the same columns, one below the other; a data frame if any of them is one."""
+    if any(map(issparse, tables)):
+        return vstack(tables, format="csr")
+    if (names := column_names(*tables)) is None:
         return np.concatenate(tables)
     import pandas as pd
 

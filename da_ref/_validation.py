@@ -111,6 +111,11 @@ def check_labels(y: ArrayLike, name: str, rows: int) -> np.ndarray:
         missing = True
     if missing or (labels.dtype.kind == "f" and np.isinf(labels).any()):
         raise ValueError(f"{name} contains a missing label (NaN, None or infinity).")
+    if labels.dtype.kind in "UO" and (labels == "").any():
+        raise ValueError(
+            f"{name} contains a missing label (''). Leave those rows out, as "
+            "a table's `labelled` does."
+        )
     return labels
 
 
@@ -141,6 +146,8 @@ def check_values(y: ArrayLike, name: str, rows: int) -> np.ndarray:
 
 def check_adapter(model: Any, name: str) -> None:
     """Refuse a model that has no `fit(Xs, ys, Xt)`: it would take the target for row weights."""
+    if isinstance(model, type):
+        raise TypeError(f"{name} is a class; pass an estimator, such as {model.__name__}().")
     arguments = list(signature(model.fit).parameters) if hasattr(model, "fit") else []
     if len(arguments) < 3 or arguments[2] in ("sample_weight", "params", "fit_params", "coef_init"):
         raise TypeError(

@@ -43,10 +43,9 @@ def test_missing_extra_is_named():
 
 
 def test_oldest_versions_are_the_declared_ones():
-    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    tested = (ROOT / "tests/oldest-constraints.txt").read_text()
-    for requirement in declared[:3]:
-        assert requirement.replace(">=", "==") in tested
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    tested = (ROOT / "tests/oldest-constraints.txt").read_text().splitlines()
+    assert [r for r in project["dependencies"] if r.replace(">=", "==") not in tested] == []
 
 
 def test_every_pin_installs_on_the_oldest_python():

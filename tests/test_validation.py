@@ -30,6 +30,7 @@ def test_bad_features(X, message):
     ("y", "message"),
     [
         ([0, 1, np.nan], "contains a missing label"),
+        (["a", "b", ""], "contains a missing label"),
         (["a", "b", None], "contains a missing label"),
         (["a", "b", np.nan], "contains a missing label"),
         (pd.Series(["a", "b", pd.NA], dtype="string"), "contains a missing label"),

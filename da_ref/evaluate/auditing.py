@@ -7,17 +7,18 @@ from numpy.typing import ArrayLike
 
 from da_ref._folds import generator, splits
 from da_ref._probabilities import check_probabilities
-from da_ref._sources import pool_sources
-from da_ref._validation import by_name, column_names
+from da_ref._sources import pool_sources, read_domains
+from da_ref._validation import by_name, column_names, encode_labels
 from da_ref.evaluate.audit_report import Audit
 from da_ref.evaluate.audit_scores import accuracy_range, centred, novelty
 from da_ref.shallow.auto import AutoAdapt
 from da_ref.shallow.base import Adapter
 from da_ref.shallow.evidence import FEW_ROWS
-from da_ref.shallow.mixture import subsample
+from da_ref.shallow.sampling import subsample
 from da_ref.shallow.self_training import SelfTraining
 from da_ref.shallow.source_only import SourceOnly
 from da_ref.shallow.unit_length import UnitLength
+from da_ref.shallow.wrapped import seeded_copy
 
 MIN_ROWS = 2  # of the target, for each class: fewer form no clusters
 MIN_REHEARSAL = 0.85  # the accuracy that the second opinion must reach within the source
@@ -64,10 +65,10 @@ def audit(
         preprocess = model.preprocess
     Xs, ys, _ = pool_sources(Xs, ys)
     Xt = by_name(Xt, column_names(Xs), "Xt")
-    reader = Adapter(preprocess=preprocess, random_state=random_state)
-    source, codes, target = reader._prepare(Xs, ys, Xt)
+    source, _, target, *_ = read_domains(Xs, ys, Xt, seeded_copy(preprocess, random_state))
+    classes, codes = encode_labels(ys, "ys", len(source))
     row_names = _names(names, Xt, len(target))
-    own, on_source = (_probabilities(model, X, reader.classes_) for X in (Xt, Xs))
+    own, on_source = (_probabilities(model, X, classes) for X in (Xt, Xs))
 
     rng, rows, said = generator(random_state), np.arange(len(target)), own.argmax(axis=1)
     second = SelfTraining(random_state=rng).fit(source, codes, target).predict_proba(target)
@@ -82,7 +83,7 @@ def audit(
         interval=None if accuracy is None else accuracy_range(accuracy, len(target)),
         reason=reason,
         source_accuracy=float(np.mean(on_source.argmax(axis=1) == codes)),
-        predictions=reader.classes_[said],
+        predictions=classes[said],
         doubt=1 - (own + second)[rows, said] / 2,
         novelty=novelty(Zs, codes[sample], Zt, stored),
         names=row_names,

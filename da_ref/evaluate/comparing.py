@@ -14,7 +14,7 @@ from da_ref._validation import check_adapter, check_domains
 from da_ref.evaluate.comparison import FINE_TUNED, LABELS_ONLY, SOURCE_ONLY, UNIT_LENGTH, Comparison
 from da_ref.evaluate.fine_tuning import check_sample, fine_tune, held_out_predictions
 from da_ref.evaluate.intervals import accuracy_interval
-from da_ref.evaluate.selection import reverse_validation
+from da_ref.evaluate.selection import fitted_copy, reverse_validation
 from da_ref.shallow.base import Adapter
 
 DEFAULT_METHODS = (
@@ -76,7 +76,7 @@ def compare(
         if not ours:  # it may know neither data frames nor several sources
             Zs, Zt = check_domains(source, Xt)
             given = pooled = Zs, np.asarray(labels), Zt
-        model = plain if name == SOURCE_ONLY else clone(method).fit(*given)
+        model = plain if name == SOURCE_ONLY else fitted_copy(method, *given)
         if labelled is None:
             outcome = reverse_validation(method, *pooled, random_state=random_state)
         else:
@@ -129,5 +129,7 @@ def with_baselines(methods: Any, preprocess: Any = None, **settings: Any) -> dic
         if isinstance(method, Adapter) and is_regressor(method):
             raise TypeError("compare counts correct labels, so it cannot take a regressor.")
         if preprocess is not None and getattr(method, "preprocess", None) is None:
+            if not hasattr(method, "preprocess"):
+                raise TypeError(f"methods[{name!r}] takes no preprocess=: prepare the rows first.")
             candidates[name] = clone(method).set_params(preprocess=preprocess)
     return candidates

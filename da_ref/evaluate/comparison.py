@@ -109,7 +109,7 @@ class Comparison:
             colour, marker, size = ("C1", "*", 14) if name == self.best else ("C0", "o", 7)
             ax.plot(self.intervals.get(name, (score, score)), [row, row], color=colour)
             ax.plot(score, row, marker, color=colour, markersize=size)
-        ax.set_yticks(range(len(self.scores)), list(self.scores))
+        ax.set_yticks(range(len(self.scores)), list(self.scores), parse_math=False)
         ax.set_ylim(len(self.scores) - 0.5, -0.5)
         ax.set_xlabel("accuracy, with 95% interval" if self.n_labelled else "reverse validation")
         return ax

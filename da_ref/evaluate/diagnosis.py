@@ -1,19 +1,23 @@
 """Is there a shift, of which kind, how sure is that, and what is worth trying?"""
 
 from dataclasses import dataclass
+from functools import partial
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.linear_model import LogisticRegression
 
 from da_ref._folds import generator
+from da_ref._sources import read_domains
+from da_ref._validation import encode_labels
 from da_ref.shallow.appearance import MIN_TARGET_ROWS, RESAMPLES
-from da_ref.shallow.base import Adapter
 from da_ref.shallow.evidence import Evidence, examine
-from da_ref.shallow.mixture import subsample, target_sample
+from da_ref.shallow.sampling import subsample, target_sample
 from da_ref.shallow.scaling import ZScore
 from da_ref.shallow.source_model import SourceModel
+from da_ref.shallow.wrapped import seeded_copy
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,7 +33,7 @@ ADVICE = {
     "labelling rule leaves no trace in the features.",
     "appearance": "AutoAdapt, or Standardize and CORAL.",
     "prior": "LabelShift or AutoAdapt. Do not align: it would undo the new frequencies.",
-    "both": "AutoAdapt or PriorAwareAlignment. Other methods treat only half.",
+    "both": "AutoAdapt or PriorAwareAlignment. Other methods correct only one of the two.",
 }
 UNSURE = {  # the advice, if the prior cannot be told
     "appearance": "AutoAdapt. Plain alignment is safe only if the measurements changed and the "
@@ -37,6 +41,7 @@ UNSURE = {  # the advice, if the prior cannot be told
     "rows would settle that.",
     "prior": "SourceOnly, or correct_prior with frequencies counted in a labelled target sample.",
 }
+SHOWN = 12  # classes, in the report and its plot
 NEW_CLASSES = "Also possible: new classes. Look for them with audit."
 
 
@@ -120,14 +125,15 @@ class Diagnosis:
         else:
             right.bar(places + 0.2, self.target_prior[shown], 0.4, ec="C1", fill=False, hatch="//")
         names = [str(name) for name in self.classes[shown]]
-        right.set_xticks(places, names, rotation=90 if len("".join(names)) > 20 else 0)
+        rotation = 90 if len("".join(names)) > 20 else 0
+        right.set_xticks(places, names, rotation=rotation, parse_math=False)
         right.set(xlabel="class", ylabel="frequency")
         return figure
 
     def _most_changed(self) -> np.ndarray:
-        """All classes in order, or of many the twelve whose frequency moved most."""
+        """All classes in order, or of many the few whose frequency moved most."""
         after = self.source_prior if self.target_prior is None else self.target_prior
-        return np.sort(np.argsort(-np.abs(after - self.source_prior), kind="stable")[:12])
+        return np.sort(np.argsort(-np.abs(after - self.source_prior), kind="stable")[:SHOWN])
 
 
 def diagnose(
@@ -138,7 +144,8 @@ def diagnose(
     The first test asks whether the target is any mix of the source's classes. If it is, a
     second asks whether the mix changed. If it is not, the prior is estimated as in
     `PriorAwareAlignment`, and reported only if that method's assumption survives its checks.
-    Both tests have level 0.01 and use up to 3,000 rows a domain. No test on unlabelled rows
+    Both tests have level 0.01 and use up to 3,000 rows a domain. They skip a column that is
+    constant in the source, since no classifier can learn from it. No test on unlabelled rows
     can see a change in the labelling rule.
 
     Args:
@@ -152,8 +159,8 @@ def diagnose(
     Returns:
         The findings. Print them for a report, or call `plot`.
     """
-    reader = Adapter(preprocess=preprocess, random_state=random_state)
-    source, codes, target = reader._prepare(Xs, ys, Xt)
+    source, labels, target, *_ = read_domains(Xs, ys, Xt, seeded_copy(preprocess, random_state))
+    classes, codes = encode_labels(labels, "ys", len(source))
     if len(target) < MIN_TARGET_ROWS:
         raise ValueError(
             f"Xt needs at least {MIN_TARGET_ROWS} rows to be diagnosed, but has {len(target)}."
@@ -162,7 +169,7 @@ def diagnose(
     sample = subsample(codes, rng)
     zscore, Zs = ZScore.fit_transform(source[sample])
     Zt, y = target_sample(target, zscore, rng), codes[sample]
-    model = SourceModel(reader._new_estimator, Zs, y, np.arange(len(y)), rng)
+    model = SourceModel(partial(LogisticRegression, max_iter=5000), Zs, y, np.arange(len(y)), rng)
     found = examine(model, Zs, y, Zt, rng)
 
     # Half of the rows give the direction and the other half are drawn, so noise opens no gap.
@@ -171,4 +178,4 @@ def diagnose(
     scores = Zs[1::2] @ direction, Zt[1::2] @ direction
     prior = None if found.doubt else found.prior
     source_prior = np.bincount(codes) / len(codes)
-    return Diagnosis(found.verdict, reader.classes_, source_prior, prior, found, scores)
+    return Diagnosis(found.verdict, classes, source_prior, prior, found, scores)

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
 from da_ref._folds import generator
-from da_ref._sources import pool_sources
+from da_ref._sources import count_rows, dense, stack_rows
 from da_ref._validation import by_name, check_features, check_labels
 from da_ref.data.labels import class_names
 
@@ -22,12 +22,12 @@ def check_sample(labelled: Any, fitted: Any) -> tuple[Any, np.ndarray, tuple[Any
     X = by_name(labelled[0], getattr(fitted, "feature_names_in_", None), "labelled[0]")
     if getattr(fitted, "preprocess", None) is None:
         check_features(X, "labelled[0]", width=fitted.n_features_in_, min_rows=2)
-    given = check_labels(labelled[1], "labelled[1]", len(X)).tolist()
+    given = check_labels(labelled[1], "labelled[1]", count_rows(X)).tolist()
     known = {label: label for label in fitted.classes_.tolist()}  # so that 3.0 becomes 3
     new = [label for label in dict.fromkeys(given) if label not in known]
     text = isinstance(fitted.classes_[0], str)
     for label in new:
-        if isinstance(label, str) != text or (text and label.strip() in ("", *known)):
+        if isinstance(label, str) != text or (text and label.strip() in known):
             raise ValueError(
                 f"labelled has the class {label!r}, but the source's are like {list(known)[:5]}. "
                 "Spell it as the source does, or leave those rows out."
@@ -49,15 +49,15 @@ def fine_tune(model: Any, source: tuple[Any, Any] | None, X: Any, y: np.ndarray)
     if source is None:
         return clone(model).fit(X, y, X)
     repeats = max(round(len(source[1]) / len(y)), 1)
-    rows, labels, _ = pool_sources([source[0], *[X] * repeats], [source[1], *[y] * repeats])
-    return clone(model).fit(rows, labels, X)
+    labels = np.concatenate([np.ravel(source[1]), *[y] * repeats])
+    return clone(model).fit(stack_rows([source[0], *[X] * repeats]), labels, X)
 
 
 def held_out_predictions(
     train: Callable[[Any, np.ndarray], Any], X: Any, y: np.ndarray, random_state: Any
 ) -> np.ndarray:
     """Predict each row with a model `train(rows, labels)` that saw neither it nor a copy of it."""
-    rows = [str(row) for row in np.asarray(X).tolist()]  # as text, a gap equals a gap
+    rows = [str(row) for row in np.asarray(dense(X)).tolist()]  # as text, NaN equals NaN
     _, first, copy_of = np.unique(np.array(rows, object), return_index=True, return_inverse=True)
     if len(first) < 2:
         raise ValueError("labelled needs at least 2 different rows.")

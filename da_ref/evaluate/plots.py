@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from da_ref._validation import check_domains
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
@@ -15,7 +17,7 @@ def plot_images(rows: Mapping[str, ArrayLike], columns: int = 8) -> "Figure":
     """Draw the first images of each named set as one row.
 
     Args:
-        rows: Sets of shape (n, height, width) or (n, 1 or 3, height, width), valued in [0, 1].
+        rows: Sets of shape (n, height, width) or (n, 1 or 3, height, width), of bytes or in [0, 1].
         columns: Images per row.
 
     Returns:
@@ -40,6 +42,7 @@ def _strip(images: np.ndarray, name: str) -> np.ndarray:
     images = images[:, None] if images.ndim == 3 else images
     if images.ndim != 4 or images.shape[1] not in (1, 3) or not len(images):
         raise ValueError(f"{name!r} must hold grey or RGB images, got shape {images.shape}")
+    images = images / 255 if images.dtype == np.uint8 else images
     n, _, height, width = images.shape
     tiles = np.zeros((n, height, width + 1 + width // 24, 4))
     tiles[:, :, :width, :3] = images.transpose(0, 2, 3, 1).clip(0, 1)
@@ -60,7 +63,7 @@ def plot_features(
 
     Args:
         source: Source features, one row per example.
-        target: Target features.
+        target: Target features. Data frames are aligned by column name.
         title: Shown above the plot.
         ax: Where to draw; a new figure by default.
         tsne: Use t-SNE, which shows clusters, instead of the first two principal components.
@@ -74,9 +77,12 @@ def plot_features(
     from sklearn.manifold import TSNE
 
     rng = np.random.default_rng(0)
-    domains = [rng.permutation(np.asarray(rows))[:points] for rows in (source, target)]
-    project = TSNE(max_iter=400, random_state=0) if tsne else PCA(2, random_state=0)
-    plane = np.split(project.fit_transform(np.vstack(domains)), [len(domains[0])])
+    checked = check_domains(source, target, ("source", "target"))
+    domains = [rows[rng.permutation(len(rows))[:points]] for rows in checked]
+    pooled, project = np.vstack(domains), PCA(2, random_state=0)
+    if tsne:
+        project = TSNE(perplexity=min(30, len(pooled) - 1), max_iter=400, random_state=0)
+    plane = np.split(project.fit_transform(pooled), [len(domains[0])])
     ax = ax or plt.subplots()[1]
     for (x, y), name, marker, colour in zip(
         map(np.transpose, plane), ("source", "target"), "o^", ("C0", "C1")

@@ -12,9 +12,10 @@ from sklearn.utils import _safe_indexing
 
 from da_ref._folds import out_of_fold, splits
 from da_ref._probabilities import check_probabilities, check_weights
-from da_ref._sources import is_several, preprocessed
-from da_ref._validation import by_name, check_adapter, check_domains, column_names, encode_labels
+from da_ref._sources import count_rows, is_several, read_domains
+from da_ref._validation import check_adapter, check_labels, encode_labels
 from da_ref.shallow.density_ratio import effective_sample_size, flatten, held_out_ratio
+from da_ref.shallow.wrapped import seeded_copy
 
 ENOUGH_ROWS = 50  # for an average; training needs more, so it flattens the weights further
 UNCOVERED_RATIO = 20  # a target row is not covered if it is this much likelier in the target
@@ -61,15 +62,16 @@ def reverse_validation(
     labels, codes = _check(model, Xs, ys)
     train, test = splits(codes, cv, random_state)[0]
     seen, held_out = _safe_indexing(Xs, train), _safe_indexing(Xs, test)
-    forward = clone(model).fit(seen, labels[train], Xt)
+    forward = fitted_copy(model, seen, labels[train], Xt)
     return _return_trip(forward, held_out, labels[test], Xt=Xt, home=seen)
 
 
 def reverse_scorer(Xt: ArrayLike) -> Callable[[Any, ArrayLike, ArrayLike], float]:
     """Reverse validation as the `scoring=` of `GridSearchCV` or `cross_val_score`.
 
-    Their default score sends held-out source rows through the target's map, which says nothing
-    about the target. This one labels `Xt`, adapts back to those rows, and scores them.
+    Their default score would send held-out source rows through the target's map, so the
+    methods that have one refuse it. This one labels `Xt`, adapts back to those rows, and scores
+    them.
 
     Args:
         Xt: The unlabelled target rows, which the search's `fit` must be given too, as `Xt=`.
@@ -111,10 +113,12 @@ def importance_weighted_validation(
     """
     labels, codes = _check(model, Xs, ys)
     if weights is None:
-        weights = _covering_weights(*_matrices(model, Xs, labels, Xt), random_state)
+        steps = seeded_copy(getattr(model, "preprocess", None), random_state)
+        source, _, target, *_ = read_domains(Xs, labels, Xt, steps)
+        weights = _covering_weights(source, target, random_state)
     w = check_weights(weights, "weights", len(labels))
     predicted, _ = out_of_fold(
-        lambda X, y: clone(model).fit(X, y, Xt),
+        lambda X, y: fitted_copy(model, X, y, Xt),
         lambda fitted, X: fitted.predict(X),
         Xs,
         labels,
@@ -154,15 +158,23 @@ def information_maximization(probabilities: ArrayLike) -> float:
     return float(entr(p.mean(axis=0)).sum()) - prediction_entropy(p)
 
 
+def fitted_copy(model: Any, Xs: Any, ys: Any, Xt: Any) -> Any:
+    """A copy of `model`, fitted. It need not be a scikit-learn estimator."""
+    copy = clone(model, safe=False)
+    copy.fit(Xs, ys, Xt)
+    return copy
+
+
 def _return_trip(forward: Any, X: Any, y: Any, *, Xt: Any, home: Any = None) -> float:
     """Train on `forward`'s guesses for `Xt`, adapt to `home` (or else `X`), and score `X`."""
     check_adapter(forward, "The model")
-    guessed, y = forward.predict(Xt), np.asarray(y)
+    guessed = forward.predict(Xt)
     if not _regresses(forward) and (guessed == guessed[0]).all():
         return 1 / len(np.unique(y))
-    back = clone(forward).fit(Xt, guessed, X if home is None else home)
+    back = fitted_copy(forward, Xt, guessed, X if home is None else home)
     if _regresses(back):
         return float(back.score(X, y))
+    y = check_labels(y, "y", count_rows(X))
     correct = back.predict(X) == y
     return float(np.mean([correct[y == label].mean() for label in np.unique(y)]))
 
@@ -180,14 +192,6 @@ def _covering_weights(Xs: np.ndarray, Xt: np.ndarray, random_state: Any) -> np.n
     return flatten(at_source, min(ENOUGH_ROWS, len(Xs) / 2)).values
 
 
-def _matrices(model: Any, Xs: Any, ys: np.ndarray, Xt: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Both domains as numbers, through the model's `preprocess` if it has one."""
-    steps = getattr(model, "preprocess", None)
-    fitted = None if steps is None else clone(steps).fit(Xs, ys)
-    Xt = by_name(Xt, column_names(Xs), "Xt")
-    return check_domains(preprocessed(fitted, Xs), preprocessed(fitted, Xt), min_rows=2)
-
-
 def _regresses(model: Any) -> bool:
     return isinstance(model, BaseEstimator) and is_regressor(model)
 
@@ -199,5 +203,5 @@ def _check(model: Any, Xs: Any, ys: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         raise TypeError("This score counts correct labels. For a regressor, use reverse_scorer.")
     if is_several(Xs):
         raise ValueError("This score takes one source: stack the list Xs, and ys likewise.")
-    classes, codes = encode_labels(ys, "ys", len(Xs))
+    classes, codes = encode_labels(ys, "ys", count_rows(Xs))
     return classes[codes], codes

@@ -1,8 +1,7 @@
 """What every fixed-feature estimator shares: checks, labels and the estimator inside."""
 
-import sys
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,20 +15,12 @@ from sklearn.utils.metadata_routing import UNUSED
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from da_ref._sources import dense, pool_sources, preprocessed
+from da_ref._sources import dense, read_domains
 from da_ref._threads import threads_for
-from da_ref._validation import (
-    by_name,
-    check_domains,
-    check_features,
-    check_labels,
-    check_values,
-    column_names,
-    encode_labels,
-)
+from da_ref._validation import by_name, check_features, check_labels, check_values, encode_labels
+from da_ref.shallow.callers import callers, check_pipeline, check_scoring
 from da_ref.shallow.linalg import in_blocks
-from da_ref.shallow.scaling import ZScore
-from da_ref.shallow.wrapped import check_pipeline, raw_reader, seeded_copy
+from da_ref.shallow.wrapped import check_estimator, seeded_copy
 
 
 def _offers(method: str) -> Callable[["Adapter"], bool]:
@@ -48,8 +39,8 @@ class Adapter(ClassifierMixin, BaseEstimator):
     A method that can repeat its source map on new rows adds `_remap_source`.
 
     Args:
-        estimator: Any scikit-learn classifier or pipeline; it is cloned. The default is
-            logistic regression.
+        estimator: Any scikit-learn classifier or pipeline. A copy is trained, on arrays and
+            coded labels. The default is logistic regression.
         preprocess: A transformer, such as an imputer or an encoder. A copy is fitted on the
             source and applied to both domains before adapting, and to every row predicted.
         random_state: Seeds the method, and any part of `estimator` that has no seed of its own.
@@ -65,6 +56,7 @@ class Adapter(ClassifierMixin, BaseEstimator):
     _min_rows = 2  # in each domain: one row has no spread
     _takes_regressor = False
     _moves_values = False  # whether a category's code or a count can arrive as another number
+    _reads_source = False  # whether `predict` is also right for rows of the source
     preprocess = preprocess_ = None
     __metadata_request__fit: ClassVar = {"Xs": UNUSED, "ys": UNUSED, "Xt": True}
 
@@ -86,17 +78,17 @@ class Adapter(ClassifierMixin, BaseEstimator):
         Returns:
             The model itself.
         """
-        self._forget()
-        try:
-            check_pipeline(sys._getframe().f_back)
-            self._check_estimator()
+        with self._fitting():
+            check_estimator(
+                self._template(),
+                type(self).__name__,
+                regressor=self._takes_regressor,
+                moves_values=self._moves_values,
+            )
             source, y, target = self._prepare(Xs, ys, Xt)
-            callers_own = any(hasattr(p, "fit") for p in self.get_params(deep=False).values())
-            with nullcontext() if callers_own else threads_for(source, target):
+            users_own = any(hasattr(p, "fit") for p in self.get_params(deep=False).values())
+            with nullcontext() if users_own else threads_for(source, target):
                 self._fit(source, y, target)
-        except BaseException:
-            self._forget()
-            raise
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -127,7 +119,9 @@ class Adapter(ClassifierMixin, BaseEstimator):
         return self._ask("decision_function", X)
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Score labelled rows of the target. Source rows would go through the wrong map.
+        """Score labelled rows of the target.
+
+        Source rows would go through the wrong map, so give a parameter search `reverse_scorer`.
 
         Returns:
             The accuracy; for a regressor, R squared.
@@ -182,17 +176,29 @@ class Adapter(ClassifierMixin, BaseEstimator):
             return softmax(logits, axis=1)
         return logits[:, 1] - logits[:, 0] if logits.shape[1] == 2 else logits
 
+    @contextmanager
+    def _fitting(self) -> Iterator[None]:
+        """Check who is calling, start from nothing, and keep nothing if the block fails."""
+        self._forget()
+        for call in callers(self):
+            check_pipeline(call)
+            if not self._reads_source:
+                check_scoring(call)
+        try:
+            yield
+        except BaseException:
+            self._forget()
+            raise
+
     def _prepare(self, Xs: Any, ys: Any, Xt: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Pool, preprocess and check the arguments of `fit`."""
-        Xs, ys, sizes = pool_sources(Xs, ys)
-        if (names := column_names(Xs, Xt)) is not None:
-            self.feature_names_in_ = np.fromiter(names, dtype=object)
-        if self.preprocess is not None:
-            self.preprocess_ = seeded_copy(self.preprocess, self.random_state)
-            Xs = dense(self.preprocess_.fit_transform(Xs, ys))
-            Xt = preprocessed(self.preprocess_, by_name(Xt, names, "Xt"))
-        source, target = check_domains(Xs, Xt, min_rows=self._min_rows)
-        self.n_features_in_, self.source_sizes_ = source.shape[1], sizes or (len(source),)
+        """The arguments of `fit` as checked arrays. What `predict` needs of them is kept."""
+        self.preprocess_ = seeded_copy(self.preprocess, self.random_state)
+        source, ys, target, self.source_sizes_, columns = read_domains(
+            Xs, ys, Xt, self.preprocess_, self._min_rows
+        )
+        self.n_features_in_ = source.shape[1]
+        if columns is not None:
+            self.feature_names_in_ = np.fromiter(columns, dtype=object)
         if is_regressor(self):
             return source, check_values(ys, "ys", len(source)), target
         self.classes_, codes = encode_labels(ys, "ys", len(source))
@@ -203,7 +209,7 @@ class Adapter(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         columns = getattr(self, "feature_names_in_", None)
         if self.preprocess_ is not None:
-            X, columns = preprocessed(self.preprocess_, by_name(X, columns, "X")), None
+            X, columns = dense(self.preprocess_.transform(by_name(X, columns, "X"))), None
         return check_features(X, "X", width=self.n_features_in_, columns=columns)
 
     def _split_sources(self, Xs: np.ndarray) -> list[np.ndarray]:
@@ -211,12 +217,6 @@ class Adapter(ClassifierMixin, BaseEstimator):
         if (fewest := min(self.source_sizes_)) < self._min_rows:
             raise ValueError(f"Each source needs at least {self._min_rows} rows, not {fewest}.")
         return np.split(Xs, np.cumsum(self.source_sizes_)[:-1])
-
-    def _source_zscore(self, Xs: np.ndarray) -> ZScore:
-        """The source's z-score; or no change, if the estimator reads categories or counts."""
-        if raw_reader(self._template()):
-            return ZScore(np.zeros_like(Xs[0]), np.ones_like(Xs[0]))
-        return ZScore.fit(Xs)
 
     def _forget(self) -> None:
         for learnt in [key for key in vars(self) if key.endswith("_") and key[0] != "_"]:
@@ -229,25 +229,10 @@ class Adapter(ClassifierMixin, BaseEstimator):
         """An untrained, seeded copy of `estimator` that takes coded labels."""
         return seeded_copy(self._template(), self.random_state, getattr(self, "classes_", None))
 
-    def _check_estimator(self) -> None:
-        template, name = self._template(), type(self).__name__
-        if not hasattr(template, "predict"):
-            raise TypeError(f"estimator must be a scikit-learn classifier, not {template!r}.")
-        if is_regressor(template) and not self._takes_regressor:
-            raise TypeError(f"{name} works with classes, so it cannot take {template!r}.")
-        if self._moves_values and (reader := raw_reader(template)):
-            raise ValueError(
-                f"{name} moves the features' values, so {reader} inside estimator= cannot read "
-                "them as categories or counts. Encode them in preprocess=, or use SourceOnly."
-            )
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        if (
-            self._takes_regressor
-            and hasattr(self.estimator, "fit")
-            and is_regressor(self.estimator)
-        ):
+        inside = self.estimator
+        if self._takes_regressor and hasattr(inside, "fit") and is_regressor(inside):
             tags.estimator_type, tags.classifier_tags = "regressor", None
             tags.regressor_tags = RegressorTags()
         return tags

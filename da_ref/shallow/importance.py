@@ -11,6 +11,7 @@ from sklearn.utils.validation import has_fit_parameter
 from da_ref._folds import generator
 from da_ref.shallow.base import Adapter
 from da_ref.shallow.density_ratio import importance_weights
+from da_ref.shallow.wrapped import zscore_for
 
 
 class ImportanceWeighting(Adapter):
@@ -36,7 +37,7 @@ class ImportanceWeighting(Adapter):
         overlap_: The share of probability that the domains have in common, from 0 to 1.
     """
 
-    _takes_regressor = True
+    _takes_regressor = _reads_source = True
 
     def __init__(
         self,
@@ -62,7 +63,7 @@ class ImportanceWeighting(Adapter):
             cv=self.cv,
             random_state=self.random_state,
         )
-        self.source_zscore_ = self._source_zscore(Xs)
+        self.source_zscore_ = zscore_for(self._template(), Xs)
         Zs, estimator = self.source_zscore_(Xs), self._new_estimator()
         if keyword := _weight_keyword(estimator):
             with config_context(enable_metadata_routing=False):

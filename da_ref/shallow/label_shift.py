@@ -9,9 +9,10 @@ from da_ref.shallow.appearance import appearance_test, count_copies
 from da_ref.shallow.base import Adapter
 from da_ref.shallow.calibration import class_scores
 from da_ref.shallow.evidence import LEVEL
-from da_ref.shallow.mixture import subsample, target_sample
 from da_ref.shallow.priors import bbse, smoothed
+from da_ref.shallow.sampling import subsample, target_sample
 from da_ref.shallow.source_model import SourceModel
+from da_ref.shallow.wrapped import zscore_for
 
 
 class LabelShift(Adapter):
@@ -59,7 +60,7 @@ class LabelShift(Adapter):
     def _fit(self, Xs: np.ndarray, ys: np.ndarray, Xt: np.ndarray) -> None:
         if self.method not in ("bbse", "em"):
             raise ValueError(f"method must be 'bbse' or 'em', not {self.method!r}.")
-        rng, self.source_zscore_ = generator(self.random_state), self._source_zscore(Xs)
+        rng, self.source_zscore_ = generator(self.random_state), zscore_for(self._template(), Xs)
         Zs = self.source_zscore_(Xs)
         model = SourceModel(self._new_estimator, Zs, ys, np.arange(len(ys)), rng, self.cv)
         self.estimator_, self.calibration_ = model.estimator, model.calibration

@@ -11,35 +11,13 @@ from sklearn.utils.extmath import randomized_svd
 
 from da_ref.shallow.moments import ClassMoments
 from da_ref.shallow.priors import bbse, smoothed
+from da_ref.shallow.sampling import subsample, target_sample  # noqa: F401
 from da_ref.shallow.scaling import ZScore
 
-SAMPLE = 3000  # rows that are enough for a frequency, a correlation or a temperature
-RARE = 10  # rows of a rare class that a sample keeps
-ABSURD = 25  # a value this many times a column's usual range outside it is a sentinel
 EXTRA_AXES, MAX_AXES = 6, 32  # the probe sees one axis for each class, and a few more
 BORROWED = 2  # rows for each axis that a class borrows of the pooled covariance, so small ones work
 RIDGE = 1e-3  # added to variances, in z-scores, so that a constant direction has a density
 ROUNDS, TOLERANCE = 40, 1e-3  # of the fixed point
-
-
-def subsample(labels: np.ndarray, rng: np.random.Generator, size: int = SAMPLE) -> np.ndarray:
-    """About `size` sorted row numbers with the labels' proportions, rare labels included."""
-    if len(labels) <= size:
-        return np.arange(len(labels))
-    groups = [rng.permutation(np.flatnonzero(labels == k)) for k in np.unique(labels)]
-    return np.sort(np.concatenate([g[: max(len(g) * size // len(labels), RARE)] for g in groups]))
-
-
-def target_sample(Xt: np.ndarray, zscore: ZScore, rng: np.random.Generator) -> np.ndarray:
-    """Up to `SAMPLE` target rows in the source's z-scores, with absurd values reined in.
-
-    One sentinel such as 99999 would otherwise set a feature's mean and variance by itself.
-    """
-    Z = zscore(Xt[subsample(np.zeros(len(Xt)), rng)])
-    low = np.percentile(Z, 1, axis=0, method="higher")
-    high = np.percentile(Z, 99, axis=0, method="lower")
-    usual = Z.clip(low, high)
-    return np.where(np.abs(Z - usual) > ABSURD * np.maximum(high - low, 1), usual, Z)
 
 
 def leading_axes(Zs: np.ndarray, ys: np.ndarray, means: np.ndarray) -> np.ndarray:

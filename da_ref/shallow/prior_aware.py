@@ -8,8 +8,9 @@ from da_ref._folds import generator
 from da_ref.shallow.assumption import correlation_match
 from da_ref.shallow.base import Adapter
 from da_ref.shallow.evidence import examine
-from da_ref.shallow.mixture import Mixture, subsample, target_sample
+from da_ref.shallow.mixture import Mixture
 from da_ref.shallow.moments import Affine, ClassMoments, match_by_prior
+from da_ref.shallow.sampling import subsample, target_sample
 from da_ref.shallow.scaling import ZScore
 from da_ref.shallow.source_model import SourceModel
 

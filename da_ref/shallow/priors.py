@@ -34,7 +34,7 @@ def em(
     probabilities: ArrayLike,
     source_prior: ArrayLike,
     *,
-    max_iter: int = 100,
+    max_iter: int = 1000,
     tol: float = 1e-6,
 ) -> np.ndarray:
     """The target's class frequencies by maximum likelihood (Saerens et al., 2002).
@@ -42,7 +42,7 @@ def em(
     Args:
         probabilities: Calibrated source-model probabilities of target rows, shape (m, K).
         source_prior: The mean of such probabilities over held-out source rows.
-        max_iter: The most rounds.
+        max_iter: The most rounds. Classes that overlap much need several hundred.
         tol: Stop when no frequency moves by more than this.
 
     Returns:

@@ -11,6 +11,7 @@ from da_ref.shallow.calibration import Calibration, calibrate, class_scores
 from da_ref.shallow.priors import em
 
 MIN_ROWS_TO_HOLD_OUT = 4  # for each class; with fewer, the folds' models say nothing of the whole
+ROUNDS = 100  # of EM; it needs more only where the votes say little, and then stays near the source
 
 
 class Votes(NamedTuple):
@@ -44,7 +45,7 @@ class Votes(NamedTuple):
 
     def likeliest_prior(self) -> np.ndarray:
         """The target's class frequencies by EM."""
-        return em(self.target.reshape(-1, len(self.baseline)), self.baseline)
+        return em(self.target.reshape(-1, len(self.baseline)), self.baseline, max_iter=ROUNDS)
 
     @property
     def chance(self) -> float:

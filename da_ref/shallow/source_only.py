@@ -3,6 +3,7 @@
 import numpy as np
 
 from da_ref.shallow.base import Adapter
+from da_ref.shallow.wrapped import zscore_for
 
 
 class SourceOnly(Adapter):
@@ -19,10 +20,10 @@ class SourceOnly(Adapter):
     """
 
     _min_rows = 1
-    _takes_regressor = True
+    _takes_regressor = _reads_source = True
 
     def _map_source(self, Xs: np.ndarray, ys: np.ndarray, Xt: np.ndarray) -> np.ndarray:
-        self.source_zscore_ = self._source_zscore(Xs)
+        self.source_zscore_ = zscore_for(self._template(), Xs)
         return self.source_zscore_(Xs)
 
     def _remap_source(self, X: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ class UnitLength(Adapter):
     """
 
     _min_rows = 1
-    _moves_values = True
+    _moves_values = _reads_source = True
 
     def _map_source(self, Xs: np.ndarray, ys: np.ndarray, Xt: np.ndarray) -> np.ndarray:
         return normalize(Xs)

@@ -33,6 +33,12 @@ def test_entropy_runs_from_zero_to_log_k():
     assert entropy(logits).tolist() == pytest.approx([0, math.log(3)])
 
 
+def test_a_masked_class_adds_nothing_to_the_entropy_or_its_gradient():
+    logits = torch.tensor([[1.0, 1.0, -math.inf]], requires_grad=True)
+    assert entropy(logits).item() == pytest.approx(math.log(2))
+    assert torch.autograd.grad(entropy(logits).sum(), logits)[0].abs().max() < 1e-6
+
+
 def test_a_critic_with_two_logits_is_refused():
     with pytest.raises(ValueError, match="one logit per row"):
         judge(nn.Linear(3, 2), torch.zeros(4, 3))

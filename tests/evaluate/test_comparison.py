@@ -5,8 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binom
-from sklearn.base import BaseEstimator
 from sklearn.compose import make_column_transformer
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsClassifier
@@ -138,12 +139,11 @@ def test_a_sample_may_hold_a_new_class():
             compare(Xs, names, X, (X, [slip, *y[1:]]), methods={})
 
 
-class Centred(BaseEstimator):
+class Centred:
     """A reader's own method, which knows only arrays."""
 
     def fit(self, Xs, ys, Xt):
         self.model_ = KNeighborsClassifier().fit(Xs[:, :1] - Xs[:, 0].mean() + Xt[:, 0].mean(), ys)
-        return self
 
     def predict(self, X):
         return self.model_.predict(X[:, :1])
@@ -155,6 +155,16 @@ def test_a_readers_own_method_gets_aligned_arrays():
     for labelled in (None, (target, yt)):
         result = compare([source] * 2, [ys] * 2, target, labelled, methods={"own": Centred()})
         assert result.scores["own"] > 0.9
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_rows_may_be_anything_that_preprocess_reads(sparse):
+    X, steps = [f"{'good' if y == 3 else 'bad'} w{i}" for i, y in enumerate(ys)], TfidfVectorizer()
+    if sparse:
+        X, steps = steps.fit_transform(X), TruncatedSVD(2)
+    for labelled in (None, (X[:20], ys[:20])):
+        result = compare(X, ys, X, labelled, methods={}, preprocess=steps)
+        assert not result.failed and result.model.score(X, ys) > 0.9
 
 
 def test_a_method_that_cannot_be_fitted_is_reported():
@@ -173,6 +183,8 @@ def test_a_method_that_cannot_be_fitted_is_reported():
         ({"labelled": (Xt[[0, 0]], yt[[0, 0]]), "methods": {}}, ValueError, "different rows"),
         ({"labelled": (Xt, yt + 1)}, ValueError, "none of the source's classes"),
         ({"estimator": Ridge()}, TypeError, "regressor"),
+        ({"methods": {"a": CORAL}}, TypeError, r"such as CORAL\(\)"),
+        ({"methods": {"a": Centred()}, "preprocess": SimpleImputer()}, TypeError, "no preprocess"),
         ({"methods": [CORAL()]}, TypeError, "dictionary"),
         ({"methods": {"knn": KNeighborsClassifier()}}, TypeError, "SourceOnly"),
     ],

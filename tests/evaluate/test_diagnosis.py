@@ -101,9 +101,10 @@ def test_several_sources_are_pooled_and_gaps_are_filled():
 @pytest.mark.parametrize("rows", [8, 200])
 def test_frames_labels_and_plot(rows):
     source, target = (pd.DataFrame(X, columns=list("abcdef")) for X in (Xs, draw(rows, 0.9, 1)[0]))
-    report = diagnose(source, np.array(["cat", "dog"])[ys], target.iloc[:, ::-1])
+    report = diagnose(source, np.array([r"$\x$", "dog"])[ys], target.iloc[:, ::-1])
     figure = report.plot()
-    assert [label.get_text() for label in figure.axes[1].get_xticklabels()] == ["cat", "dog"]
+    figure.canvas.draw()  # a class's name is text, and no formula
+    assert [label.get_text() for label in figure.axes[1].get_xticklabels()] == [r"$\x$", "dog"]
     assert len(figure.axes[1].patches) == (2 if rows == 8 else 4)
     plt.close(figure)
 

@@ -87,6 +87,11 @@ def test_a_search_finds_the_model_that_is_better_on_the_target(inside, routing):
     assert np.mean((search.predict(Xt) > 0.5) == yt) > 0.9
 
 
+def test_the_scorer_takes_labels_in_a_column():
+    model = Standardize().fit(X, [0, 0, 1, 1], X + 10)
+    assert reverse_scorer(X + 10)(model, X, pd.DataFrame({"y": [0, 0, 1, 1]})) == 1
+
+
 def test_text_columns_reach_preprocess():
     table = pd.DataFrame({"ward": list("abc") * 40})
     model, ys = SourceOnly(preprocess=OneHotEncoder()), table.ward == "a"

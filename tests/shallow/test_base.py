@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
-from sklearn import config_context
+from sklearn.cluster import KMeans
+from sklearn.dummy import DummyClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
-from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler, scale
 
-from da_ref.shallow import CORAL, JDA, SourceOnly, Standardize, UnitLength
+from da_ref.shallow import JDA, SourceOnly, Standardize, UnitLength
 
 rng = np.random.default_rng(0)
 y = np.arange(200) % 2
@@ -29,17 +30,24 @@ def test_standardize_undoes_a_change_of_scale_and_offset():
 def test_class_weights_refer_to_the_callers_labels():
     inside = LogisticRegression(class_weight={1: 1000})
     assert np.mean(SourceOnly(inside).fit(Xs, y + 1, Xs).predict(Xs) == 1) > 0.95
+    with pytest.raises(ValueError, match=r"class_weight names \[1\]"):
+        SourceOnly(inside).fit(Xs, y + 2, Xs)
+
+
+def test_a_constant_answer_is_the_callers_label():
+    always = DummyClassifier(strategy="constant", constant=1)
+    assert set(SourceOnly(always).fit(Xs, y + 1, Xs).predict(Xs)) == {1}
+
+
+def test_preprocess_may_be_fitted_already():
+    steps = StandardScaler().fit(Xt)
+    model = SourceOnly(preprocess=FrozenEstimator(steps)).fit(Xs, y, Xt)
+    np.testing.assert_allclose(model.source_zscore_.mean, steps.transform(Xs).mean(axis=0))
 
 
 def test_offers_only_the_scores_that_the_classifier_has():
     model = Standardize(RidgeClassifier())
     assert hasattr(model, "decision_function") and not hasattr(model, "predict_proba")
-
-
-@config_context(enable_metadata_routing=False)
-def test_works_inside_a_parameter_search():
-    search = GridSearchCV(CORAL(LogisticRegression()), {"estimator__C": [0.1, 1]}, cv=2)
-    assert search.fit(Xs, y, Xt=Xt[:150]).score(Xt, y) > 0.7
 
 
 def test_long_inputs_are_predicted_in_order():
@@ -49,8 +57,15 @@ def test_long_inputs_are_predicted_in_order():
 
 
 def test_refuses_what_it_would_misread():
-    with pytest.raises(TypeError, match="estimator must be a scikit-learn classifier"):
-        SourceOnly(0.5).fit(Xs, y, Xt)
+    for inside in (0.5, KMeans(2)):
+        with pytest.raises(TypeError, match="estimator must be a scikit-learn classifier"):
+            SourceOnly(inside).fit(Xs, y, Xt)
+    with pytest.raises(TypeError, match="cannot be frozen"):
+        SourceOnly(FrozenEstimator(LogisticRegression().fit(Xs, y))).fit(Xs, y, Xt)
+    with pytest.raises(TypeError, match="preprocess must be a scikit-learn transformer"):
+        SourceOnly(preprocess=[StandardScaler()]).fit(Xs, y, Xt)
+    with pytest.raises(ValueError, match="y contains a missing label"):
+        SourceOnly().fit(Xs, y.astype(str), Xt).score(Xt, np.where(y, "1", ""))
     with pytest.raises(TypeError, match="JDA works with classes"):
         JDA(Ridge()).fit(Xs, y, Xt)
     with pytest.raises(ValueError, match="y holds labels like"):

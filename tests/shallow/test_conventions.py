@@ -2,8 +2,6 @@
 
 import inspect
 import pickle
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -212,10 +210,3 @@ def test_fine_grades_do_not_become_classes(model):
     Xs, _, Xt = task(400)
     with pytest.raises(ValueError, match="ys looks continuous.*regressor"):
         model.fit(Xs, Xs[:, 0].round(1), Xt)
-
-
-def test_the_estimators_load_neither_torch_nor_matplotlib():
-    code = (
-        "from da_ref.shallow import *; import sys; print({'torch', 'matplotlib'} & {*sys.modules})"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

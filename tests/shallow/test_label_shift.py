@@ -42,6 +42,12 @@ def test_exact_inputs_give_the_exact_prior(seed):
     assert correct_prior(p, source, fixed).mean(axis=0) == approx(fixed)
 
 
+def test_em_converges_where_the_classes_overlap():
+    X, _ = draw(5000, [0.1, 0.9], 0, gap=0.3)
+    p = softmax(0.3 * X, axis=1)
+    assert em(p, [0.5, 0.5]) == approx(em(p, [0.5, 0.5], max_iter=10**5, tol=1e-9), abs=0.002)
+
+
 def test_bbse_clips_and_survives_a_singular_table():
     assert bbse([[45, 10], [5, 40]], [0, 1]) == approx([0, 1])
     assert bbse([[30, 10], [30, 10]], [0.9, 0.1]) == approx([0.75, 0.25])

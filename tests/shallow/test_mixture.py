@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from da_ref.shallow.assumption import correlation_match, move_size, shape_score
-from da_ref.shallow.mixture import Mixture, subsample, target_sample
+from da_ref.shallow.mixture import Mixture
 from da_ref.shallow.moments import ClassMoments, match_by_prior
+from da_ref.shallow.sampling import subsample, target_sample
 from da_ref.shallow.scaling import ZScore
 
 rng = np.random.default_rng(0)

@@ -11,6 +11,8 @@ from da_ref.deep.method import Batch, Losses, Method, Player, Stage, gan_adam
 from da_ref.deep.networks.translators import Generator, fade, image_critic, translated
 from da_ref.deep.precision import in_float32
 
+GENERATOR_RATE = 3.0  # times the learning rate of the critic and the classifier
+
 
 @in_float32
 def content_loss(source: Tensor, generated: Tensor, mask: Tensor | None = None) -> Tensor:
@@ -80,7 +82,7 @@ class PixelDA(Method):
         yield Stage(
             [
                 Player(judges, self.critic_and_classifier_losses, 1.0, gan_adam, fade),
-                Player([self.generator], self.generator_losses, 3.0, gan_adam, fade),
+                Player([self.generator], self.generator_losses, GENERATOR_RATE, gan_adam, fade),
             ]
         )
 
