@@ -14,13 +14,13 @@ rng, runs = np.random.default_rng(0), []
 for (Xs, ys), (X, y) in permutations(domains, 2):
     rows = data.skew(y, rng)
     Xt, yt = X[rows], y[rows]
-    second = SelfTraining().fit(Xs, ys, Xt).predict_proba(Xt)
-    for method in UnitLength, CORAL, AutoAdapt, SelfTraining:
-        model = method().fit(Xs, ys, Xt)
+    models = [m().fit(Xs, ys, Xt) for m in (UnitLength, CORAL, AutoAdapt, SelfTraining)]
+    second = models[-1].predict_proba(Xt)
+    for model in models:
         said, truth = model.predict_proba(Xt).argmax(axis=1), model.score(Xt, yt)
         unchecked = second[np.arange(len(Xt)), said].mean()
         refused = evaluate.audit(model, Xs, ys, Xt).accuracy is None
-        runs.append([method.__name__, truth, unchecked, refused])
+        runs.append([type(model).__name__, truth, unchecked, refused])
 
 runs = pd.DataFrame(runs, columns=["", "true", "agreement", "refused"])
 table = runs.groupby("", sort=False).mean().rename_axis(None)
