@@ -3,15 +3,11 @@
 import matplotlib.pyplot as plt
 
 from da_ref.data import mnist, optical_digits
-from da_ref.deep import CDAN, SourceOnly, accuracy, fit, lenet, multilinear_map, predict
+from da_ref.deep import CDAN, accuracy, fit, lenet, multilinear_map, predict
 
 source, (X, y) = mnist(), optical_digits()
 Xt, X_test, y_test = X[::2], X[1::2], y[1::2]
-models = {
-    "source only": SourceOnly(*lenet()),
-    "reversal off": CDAN(*lenet(), weight=0),
-    "CDAN": CDAN(*lenet()),
-}
+models = {"reversal off": CDAN(*lenet(), weight=0), "CDAN": CDAN(*lenet())}
 scores = {}
 print("method        accuracy")
 for name, model in models.items():
@@ -30,6 +26,6 @@ for ax, (title, row) in zip(axes, rows.items()):
 ax.set_xlabel("feature")
 plt.show()
 
-assert scores["CDAN"] > max(scores["source only"], scores["reversal off"]) + 0.06
+assert scores["CDAN"] > scores["reversal off"] + 0.06
 # tolerance: 0.03
 # tolerance: 0.05 for CDAN

@@ -20,6 +20,7 @@ for name, (model, labelled) in runs.items():
     histories[name] = fit(model, labelled, Xt, steps=1000, average=0.3)
     scores[name] = accuracy(model, X_test, y_test)
 report_gap(scores)
+
 plot_images({"source: MNIST": Xs, "target: optical digits": X}).set_label("digits")
 _, axes = plt.subplots(1, 2, figsize=(6.4, 3.6), num="features")
 for ax, name in zip(axes, ["source only", "DANN"]):

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.ndimage import center_of_mass
 from sklearn.linear_model import Ridge
 
-from da_ref import shallow
 from da_ref.data import draw_shapes
+from da_ref.shallow import CORAL, LinearOT, SourceOnly, Standardize
 
 
 def scenes(seed, style):
@@ -20,8 +20,8 @@ right = y[:, 1] > 12
 targets, error = [(X, y), (X[right], y[right])], {}
 
 print("mean error, in pixels  new camera  aimed to one side")
-for name in "SourceOnly", "Standardize", "CORAL", "LinearOT":
-    model = getattr(shallow, name)(Ridge(alpha=100))
+for method in SourceOnly, Standardize, CORAL, LinearOT:
+    name, model = method.__name__, method(estimator=Ridge(alpha=100))
     misses = [model.fit(Xs, ys, Xt).predict(Xt) - yt for Xt, yt in targets]
     error[name] = [np.linalg.norm(miss, axis=1).mean() for miss in misses]
     print("{:21}  {:10.2f}  {:17.2f}".format(name, *error[name]))

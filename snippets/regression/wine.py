@@ -10,9 +10,10 @@ from da_ref.data import wine_quality
 
 red, white = wine_quality("red"), wine_quality("white")
 tasks = (red, white), (white, red)
-names = ["SourceOnly", "Standardize", "CORAL", "LinearOT", "SubspaceAlignment"]
-models = {"source's mean grade": shallow.SourceOnly(DummyRegressor())}
-models |= {n: getattr(shallow, n)(Ridge()) for n in [*names, "ImportanceWeighting"]}
+methods = [shallow.SourceOnly, shallow.Standardize, shallow.CORAL, shallow.LinearOT]
+methods += [shallow.SubspaceAlignment, shallow.ImportanceWeighting]
+models = {"source's mean grade": shallow.SourceOnly(estimator=DummyRegressor())}
+models |= {method.__name__: method(estimator=Ridge()) for method in methods}
 
 error = {name: [] for name in [*models, "target oracle"]}
 for (Xs, ys), (Xt, yt) in tasks:

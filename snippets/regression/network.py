@@ -1,11 +1,11 @@
-"""Regression: learn the grades of wines of one colour, and grade the other."""
+"""A network learns the grades of wines of one colour, and grades the other."""
 
 import numpy as np
 import torch
 from torch import nn
 
 from da_ref.data import wine_quality
-from da_ref.deep import DAN, DANN, DeepCORAL, SourceOnly, fit, predict
+from da_ref.deep import DAN, DANN, SourceOnly, fit, predict
 
 
 def error(method, source, target, seed):
@@ -21,13 +21,13 @@ def error(method, source, target, seed):
 
 pairs = [("red", "white"), ("white", "red")]
 guess = [abs(wine_quality(t)[1] - wine_quality(s)[1].mean()).mean() for s, t in pairs]
-errors = {"mean grade": np.array(guess)}
-for method in SourceOnly, DeepCORAL, DAN, DANN:
+errors = {"source's mean grade": np.array(guess)}
+for method in SourceOnly, DAN, DANN:
     runs = [[error(method, *pair, seed) for pair in pairs] for seed in range(2)]
     errors[method.__name__] = np.mean(runs, axis=0)
-print("mean error  red to white  white to red")
+print("mean error, in grades  red to white  white to red")
 for name, (there, back) in errors.items():
-    print(f"{name:<10}  {there:12.3f}  {back:12.3f}")
+    print(f"{name:<21}  {there:12.3f}  {back:12.3f}")
 
 assert errors["DAN"].mean() < min(errors["SourceOnly"].mean(), np.mean(guess)) - 0.02
 # tolerance: 0.03
