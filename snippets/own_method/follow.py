@@ -6,7 +6,7 @@ from sklearn.preprocessing import normalize
 
 from da_ref.data import embed, image_folder, pacs
 from da_ref.evaluate import benchmark
-from da_ref.shallow import CORAL, SelfTraining
+from da_ref.shallow import SelfTraining
 
 
 class Follow:
@@ -22,11 +22,9 @@ class Follow:
         return self.classes_[self.clusters_.predict(normalize(X))]
 
 
-folders = {
-    d: image_folder(pacs(d)) for d in ["art_painting", "cartoon", "photo", "sketch"]
-}
-domains = {name: (embed(f), f.labels) for name, f in folders.items()}
-methods = {"Follow": Follow(), "CORAL": CORAL(), "SelfTraining": SelfTraining()}
+paths = {name: pacs(name) for name in ["art_painting", "cartoon", "photo", "sketch"]}
+domains = {name: (embed(p), image_folder(p).labels) for name, p in paths.items()}
+methods = {"Follow": Follow(), "SelfTraining": SelfTraining()}
 
 natural = benchmark(methods, domains, seeds=1)
 skewed = benchmark(methods, domains, seeds=2, skew=20)
