@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
 
 from da_ref._folds import generator
 from da_ref.shallow.base import Adapter
@@ -47,9 +48,9 @@ class AutoAdapt(Adapter):
       Only columns that moved far beyond anything in the source are aligned.
 
     A row's probabilities are then blended with those of its neighbours among the target rows
-    given to `fit`. On the last route that is the first guess of `SelfTraining`, whose answer
-    counts the more, the better the source's classes form clusters. The fitted model keeps up to
-    3,000 target rows. A prediction never depends on the other rows of a call.
+    given to `fit`. On the last route `SelfTraining` runs twice, from different first guesses.
+    Its answers count the more, the better the source's classes form clusters. The fitted model
+    keeps up to 3,000 target rows. A prediction never depends on the other rows of a call.
 
     Args:
         estimator: Any scikit-learn classifier or pipeline; it needs neither probabilities nor
@@ -64,7 +65,7 @@ class AutoAdapt(Adapter):
         evidence_: The test results behind the choice.
         target_prior_: The class frequencies assumed: the source's, unless others were found.
         lean_: The neighbours' share of the classifier's vote, from 0 to 0.9.
-        share_: Self-training's share of the final vote, from 0 to 1.
+        share_: Self-training's share of the final vote, from 0 to 2/3.
     """
 
     _min_rows = 1
@@ -93,16 +94,18 @@ class AutoAdapt(Adapter):
         # 2. Let neighbours vote, unless they do harm on held-out source rows.
         source, held_out = NeighbourGraph(some), softmax(self.model_.held_out, axis=1)
         self.lean_, self.sharpness_ = rehearse(source, held_out, labels, lean_for(len(Zt), classes))
-        self.graph_ = NeighbourGraph(self.map_(Zt))
-        self.smoothed_ = self.graph_.spread_out(self._own(Zt), self.lean_)
+        self.graph_, own = NeighbourGraph(self.map_(Zt)), self._own(Zt)
+        self.smoothed_ = self.graph_.spread_out(own, self.lean_)
 
         # 3. Where no one map undoes the shift, self-train, as far as the classes form clusters.
         if self.choice_ == "self-training":
-            self.share_ = clusteredness(source, labels)
-            guess = sharpen(self.smoothed_, self.target_prior_, self.sharpness_)
+            even = normalize(own / self.target_prior_, "l1")  # as if no class were rare
+            starts = [self.graph_.spread_out(even, self.lean_), None]  # None: the nearest centre
             self.projection_, self.clusters_ = project_and_train(
-                self.source_zscore_, Zs, ys, self.map_(Zt), softmax(guess, axis=1), rng
+                self.source_zscore_, Zs, ys, self.map_(Zt), starts, rng
             )
+            votes = len(starts) + 1  # the classifier keeps one
+            self.share_ = clusteredness(source, labels) * len(starts) / votes
         self.report_ = (
             f"Chose: {self.choice_}\nWhy: {reason}\n"
             f"Share of the vote: neighbours {self.lean_:.2f}, self-training {self.share_:.2f}"

@@ -123,6 +123,16 @@ class Clusters(NamedTuple):
         return blend(own, self.graph.join(Z) @ self.smoothed, lean_for(*self.smoothed.shape))
 
 
+class Vote(NamedTuple):
+    """The mean answer of several runs, which err in different ways if they started apart."""
+
+    runs: list[Clusters]
+
+    def __call__(self, U: np.ndarray) -> np.ndarray:
+        """Class probabilities of projected rows."""
+        return np.mean([run(U) for run in self.runs], axis=0)
+
+
 def one_round(
     Us: np.ndarray, labels: np.ndarray, Ut: np.ndarray, guessed: np.ndarray, trusted: np.ndarray
 ) -> Clusters:

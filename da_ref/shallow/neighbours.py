@@ -17,6 +17,8 @@ LIFT = 2.0  # standard deviations
 BLOCK = 256  # rows compared with the stored ones at a time
 TIE = 1e-10  # similarities this close are equal, so that rounding never picks a neighbour
 
+Links = tuple[np.ndarray, np.ndarray, np.ndarray]  # each link's two rows, and their similarity
+
 
 def on_sphere(Z: np.ndarray) -> np.ndarray:
     """Rows of length 1, after a constant column has been added.
@@ -45,13 +47,23 @@ class NeighbourGraph:
 
     def __init__(self, Z: np.ndarray) -> None:
         self.points, self.k = on_sphere(Z), min(NEIGHBOURS, len(Z))
-        nearest = np.vstack([self._nearest(block) for block in self._similarities(self.points)])
-        self.reach, self.close = nearest[:, :1].T - TIE, np.quantile(nearest, CLOSE)
-        self.links = self.join(Z)
+        nearest, outward = [], []
+        for first, similarity in self._similarities(self.points):
+            nearest.append(self._nearest(similarity))
+            outward.append(links_above(similarity, nearest[-1][:, :1] - TIE, first))
+        self.reach = np.vstack(nearest)[:, 0] - TIE
+        self.close = np.quantile(np.vstack(nearest), CLOSE)
+        inward = [(to, start, similarity) for start, to, similarity in outward]
+        self.links = self._weights(outward + inward, len(Z))
 
     def join(self, Z: np.ndarray) -> sparse.csr_array:
         """The weights from each row of `Z`, on its own, to the stored rows."""
-        return sparse.vstack([self._link(block) for block in self._similarities(on_sphere(Z))])
+        links = [
+            links_above(similarity, least, first)
+            for first, similarity in self._similarities(on_sphere(Z))
+            for least in (self._nearest(similarity)[:, :1] - TIE, self.reach)
+        ]
+        return self._weights(links, len(Z))
 
     def spread_out(self, own: np.ndarray, lean: float) -> np.ndarray:
         """Blend the stored rows' probabilities with their neighbours', several times over."""
@@ -60,22 +72,27 @@ class NeighbourGraph:
             smoothed = blend(own, self.links @ smoothed, lean)
         return smoothed
 
-    def _similarities(self, points: np.ndarray) -> Iterator[np.ndarray]:
-        """The cosines between `points` and the stored rows, a block of `points` at a time."""
-        return (points[rows] @ self.points.T for rows in gen_batches(len(points), BLOCK))
+    def _similarities(self, points: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+        """For each block of `points`: where it starts, and its cosines to the stored rows."""
+        for rows in gen_batches(len(points), BLOCK):
+            yield rows.start, points[rows] @ self.points.T
 
     def _nearest(self, similarity: np.ndarray) -> np.ndarray:
         """Each row's k highest similarities, the lowest of them first."""
         return np.partition(similarity, -self.k, axis=1)[:, -self.k :].copy()
 
-    def _link(self, similarity: np.ndarray) -> sparse.csr_array:
-        outward = similarity >= self._nearest(similarity)[:, :1] - TIE
-        inward = similarity >= self.reach
-        pairs = np.divmod(np.flatnonzero(outward | inward), similarity.shape[1])
-        counts = outward[pairs].astype(float) + inward[pairs]
-        full = np.maximum(2 * self.k, np.bincount(pairs[0], counts) / HUB)[pairs[0]]
-        weights = counts / full * strength(similarity[pairs], self.close)
-        return sparse.csr_array((weights, pairs), similarity.shape)
+    def _weights(self, links: list[Links], rows: int) -> sparse.csr_array:
+        """The matrix of the links' weights. One that both of its rows chose counts twice."""
+        start, to, similarity = map(np.concatenate, zip(*links))
+        full = np.maximum(2 * self.k, np.bincount(start) / HUB)[start]
+        weights = strength(similarity, self.close) / full
+        return sparse.csr_array((weights, (start, to)), (rows, len(self.points)))
+
+
+def links_above(similarity: np.ndarray, least: np.ndarray, first: int) -> Links:
+    """The pairs that are at least this similar, in a block whose rows count from `first`."""
+    start, to = np.divmod(np.flatnonzero(similarity >= least), similarity.shape[1])
+    return first + start, to, similarity[start, to]
 
 
 def strength(similarity: np.ndarray, close: float) -> np.ndarray:

@@ -6,7 +6,7 @@ from scipy.special import softmax
 from da_ref._folds import generator
 from da_ref.shallow.base import Adapter
 from da_ref.shallow.calibration import class_scores
-from da_ref.shallow.clusters import TINY, WIDTH, Clusters, Projection, projection, self_train
+from da_ref.shallow.clusters import TINY, WIDTH, Projection, Vote, projection, self_train
 from da_ref.shallow.linalg import in_blocks
 from da_ref.shallow.mixture import subsample, target_sample
 from da_ref.shallow.scaling import ZScore
@@ -17,13 +17,14 @@ def project_and_train(
     Zs: np.ndarray,
     ys: np.ndarray,
     Zt: np.ndarray,
-    first_guess: np.ndarray | None,
+    first_guesses: list[np.ndarray | None],
     rng: np.random.Generator,
-) -> tuple[Projection, Clusters]:
-    """Self-train on rows that have been through `zscore`."""
+) -> tuple[Projection, Vote]:
+    """Self-train once from each first guess, on rows that have been through `zscore`."""
     pooled, zero = np.vstack([Zs[subsample(ys, rng)], Zt]), zscore(np.zeros_like(Zt[0]))
     project = projection(pooled, WIDTH + ys.max() + 1, zero)
-    return project, self_train(in_blocks(project.__call__, Zs), ys, project(Zt), first_guess)
+    Us, Ut = in_blocks(project.__call__, Zs), project(Zt)
+    return project, Vote([self_train(Us, ys, Ut, guess) for guess in first_guesses])
 
 
 class SelfTraining(Adapter):
@@ -42,7 +43,8 @@ class SelfTraining(Adapter):
 
     Attributes:
         projection_: The map from rows to their leading principal components.
-        clusters_: The last round's centres and neighbours.
+        clusters_: Gives projected rows their probabilities, from the last round's centres and
+            neighbours.
     """
 
     _min_rows = 1
@@ -56,7 +58,7 @@ class SelfTraining(Adapter):
             self.estimator_ = self._new_estimator().fit(Zs, ys)
             first_guess = softmax(class_scores(self.estimator_, Zt), axis=1)
         self.projection_, self.clusters_ = project_and_train(
-            self.source_zscore_, Zs, ys, Zt, first_guess, rng
+            self.source_zscore_, Zs, ys, Zt, [first_guess], rng
         )
 
     def _logits(self, X: np.ndarray) -> np.ndarray:
