@@ -10,7 +10,8 @@ SITE_TESTS := tests/test_snippets.py tests/test_site.py
 site: $(READY)
 	$(BIN)/mkdocs build
 
-# The snippets run beside the unit tests. The site's tests, and `make site`, reuse those runs.
+# The snippets run beside the unit tests, which keep to one thread.
+# The site's tests, and `make site`, reuse those runs.
 test: lint
 	$(MAKE) -j2 snippets units
 	$(BIN)/pytest $(SITE_TESTS)
@@ -25,7 +26,7 @@ snippets: $(READY)
 
 units: $(READY)
 	$(BIN)/mypy
-	OMP_WAIT_POLICY=passive $(BIN)/pytest $(addprefix --ignore=,$(SITE_TESTS))
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest $(addprefix --ignore=,$(SITE_TESTS))
 
 preview: $(READY)
 	$(GATE) preview
@@ -45,9 +46,13 @@ spread: $(READY)
 	$(GATE) spread --setting avx2 $(ONLY)
 	$(GATE) spread --setting two-threads $(or $(ONLY),--tier core)
 
+# skada, a peer in one snippet, asks for a newer pandas than it needs. Stored models hold newer NumPy.
 oldest: $(READY)
 	$(PYTHON) -m venv .cache/oldest
-	.cache/oldest/bin/pip install -q -c tests/oldest-constraints.txt -e ".[pretrained,bench]"
+	.cache/oldest/bin/pip install -q -c tests/oldest-constraints.txt -e ".[pretrained]" POT pytest
+	.cache/oldest/bin/pip install -q -c constraints.txt --no-deps skada
+	.cache/oldest/bin/pytest -q tests/data tests/evaluate tests/shallow tests/theory \
+		--ignore=tests/shallow/test_stored_models.py
 	$(GATE) spread --setting one-thread --python .cache/oldest/bin/python $(ONLY)
 
 bench: $(READY)

@@ -91,7 +91,7 @@ def shape_features(images: ArrayLike) -> np.ndarray:
         images: Grey images of shape (n, height, width), at least 5 pixels a side.
 
     Returns:
-        Shape (n, 64): each filter's mean response, then each filter's largest.
+        Each filter's mean response, then each filter's largest; shape (n, 64).
     """
     images = np.asarray(images, dtype=np.float32)
     if images.ndim != 3 or min(images.shape[1:]) < 5:

@@ -22,10 +22,10 @@ LEGEND = [(86, 180, 233), (213, 94, 0), (0, 158, 115), (204, 121, 167), (70,) * 
 
 
 def street_scenes(n: int, style: str = "source", rng: Any = None) -> tuple[np.ndarray, np.ndarray]:
-    """Draw street scenes of 24 x 32 pixels, with one of six `CLASSES` at every pixel.
+    """Draw street scenes of 24 x 32 pixels, with a class at every pixel.
 
-    Both styles draw their layouts from one distribution, and the same `rng` gives the same
-    layouts in both: only the appearance shifts.
+    The classes, from 0 to 5, are sky, building, tree, pavement, road and car. The same `rng`
+    gives the same layouts in both styles: only the appearance shifts.
 
     Args:
         n: The number of scenes.

@@ -10,6 +10,10 @@ from da_ref.deep.precision import lasting
 def domain_loss(source_logits: Tensor, target_logits: Tensor) -> Tensor:
     """-(mean ln D(source) + mean ln(1 - D(target))) / 2, where D = sigmoid(logit).
 
+    Args:
+        source_logits: The critic's logits of "source" for source rows, in any shape.
+        target_logits: The same for target rows.
+
     Returns:
         The loss, a scalar tensor.
     """
@@ -18,6 +22,9 @@ def domain_loss(source_logits: Tensor, target_logits: Tensor) -> Tensor:
 
 def fooling_loss(target_logits: Tensor) -> Tensor:
     """-mean ln D(target): the critic's loss with the label inverted.
+
+    Args:
+        target_logits: The critic's logits of "source" for target rows, in any shape.
 
     Returns:
         The loss, a scalar tensor.

@@ -9,7 +9,15 @@ from da_ref.deep.precision import in_float32
 
 @in_float32
 def class_confusion(logits: Tensor, temperature: float = 2.5) -> Tensor:
-    """How much probability each pair of classes shares: K x K, rows summing to 1."""
+    """How much probability each pair of classes shares.
+
+    Args:
+        logits: Of a batch of target rows, shape (n, K).
+        temperature: Divides the logits, to soften overconfident predictions.
+
+    Returns:
+        Shape (K, K), with rows that sum to 1.
+    """
     softened = logits / temperature
     certainty = 1 + torch.exp(-entropy(softened.detach()))  # w, one per row
     # Row j of P' diag(w) P sums to sum_i w_i P_ij. Dividing by that is a softmax over
@@ -20,6 +28,10 @@ def class_confusion(logits: Tensor, temperature: float = 2.5) -> Tensor:
 
 def mcc_loss(logits: Tensor, temperature: float = 2.5) -> Tensor:
     """The sum of the off-diagonal entries of `class_confusion`, divided by K.
+
+    Args:
+        logits: Of a batch of target rows, shape (n, K).
+        temperature: Divides the logits, to soften overconfident predictions.
 
     Returns:
         The loss, a scalar tensor.

@@ -1,4 +1,4 @@
-from .auditing import Audit as Audit
+from .audit_report import Audit as Audit
 from .auditing import audit as audit
 from .comparing import compare as compare
 from .comparison import Comparison as Comparison

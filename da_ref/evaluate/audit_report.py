@@ -107,7 +107,6 @@ class Audit:
         return figure
 
     def __repr__(self) -> str:
-        """The report."""
         if self.accuracy is None or self.interval is None:
             found = f"cannot be told, because {self.reason}. Label rows drawn at random."
         else:

@@ -33,7 +33,7 @@ ADVICE = {
     "labelling rule leaves no trace in the features.",
     "appearance": "AutoAdapt, or Standardize and CORAL.",
     "prior": "LabelShift or AutoAdapt. Do not align: it would undo the new frequencies.",
-    "both": "AutoAdapt or PriorAwareAlignment. Other methods correct only one of the two.",
+    "both": "AutoAdapt or PriorAwareAlignment, which correct both shifts.",
 }
 UNSURE = {  # the advice, if the prior cannot be told
     "appearance": "AutoAdapt. Plain alignment is safe only if the measurements changed and the "
@@ -73,7 +73,6 @@ class Diagnosis:
         return UNSURE.get(self.verdict, usual) if self.target_prior is None else usual
 
     def __repr__(self) -> str:
-        """The report."""
         found = self.evidence
         sign = "<=" if found.appearance_pvalue <= 1 / (RESAMPLES + 1) else "="
         lines = [

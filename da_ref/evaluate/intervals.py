@@ -9,7 +9,13 @@ Z = float(norm.ppf(0.975))  # 95% of a normal distribution lies within this many
 
 
 class Estimate(NamedTuple):
-    """A measured value and the ends of its 95% confidence interval."""
+    """A measured value with its 95% confidence interval.
+
+    Attributes:
+        value: What was measured.
+        low: The interval's lower end.
+        high: Its upper end.
+    """
 
     value: float
     low: float

@@ -32,11 +32,14 @@ def _offers(method: str) -> Callable[["Adapter"], bool]:
 class Adapter(ClassifierMixin, BaseEstimator):
     """A model for the target domain, trained on labelled source and unlabelled target rows.
 
-    A method states two maps. `_map_source` learns from both domains and returns the rows to
-    train on; `_map_target` prepares target rows for the trained estimator. A method that also
-    changes the training itself overrides `_fit`, and one that computes its own class scores adds
-    `_logits`. All get checked arrays, which they must not write to, and labels coded 0 to K - 1.
-    A method that can repeat its source map on new rows adds `_remap_source`.
+    A subclass overrides only what its method changes. Each of these gets checked arrays, which
+    it must not write to, and labels coded 0 to K - 1:
+
+    - `_map_source(Xs, ys, Xt)` learns from both domains, and returns the rows to train on.
+    - `_map_target(X)` prepares target rows for the trained estimator.
+    - `_remap_source(X)` repeats the source's map on new rows, for `transform_source`.
+    - `_fit(Xs, ys, Xt)` replaces the whole training.
+    - `_logits(X)` computes the class scores, in place of the estimator.
 
     Args:
         estimator: Any scikit-learn classifier or pipeline. A copy is trained, on arrays and
@@ -119,9 +122,7 @@ class Adapter(ClassifierMixin, BaseEstimator):
         return self._ask("decision_function", X)
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Score labelled rows of the target.
-
-        Source rows would go through the wrong map, so give a parameter search `reverse_scorer`.
+        """Score labelled rows of the target. For a parameter search, see `reverse_scorer`.
 
         Returns:
             The accuracy; for a regressor, R squared.
@@ -138,7 +139,7 @@ class Adapter(ClassifierMixin, BaseEstimator):
 
     @available_if(lambda self: hasattr(self, "_remap_source"))
     def transform_source(self, X: ArrayLike) -> np.ndarray:
-        """Map source rows. Only methods that map features have this.
+        """Map source rows, if the method maps features.
 
         Returns:
             The rows as the estimator sees them.
@@ -147,7 +148,7 @@ class Adapter(ClassifierMixin, BaseEstimator):
 
     @available_if(lambda self: hasattr(self, "_remap_source"))
     def transform_target(self, X: ArrayLike) -> np.ndarray:
-        """Map target rows. Only methods that map features have this.
+        """Map target rows, if the method maps features.
 
         Returns:
             The rows as the estimator sees them.

@@ -38,7 +38,7 @@ def effective_sample_size(weights: ArrayLike) -> float:
     """How many unweighted rows the weighted ones are worth.
 
     Returns:
-        (sum of weights)^2 / (sum of squared weights): from 1 to the number of rows.
+        The squared sum of the weights over the sum of their squares, from 1 to the number of rows.
     """
     w = check_weights(weights, "weights")
     w /= w.max()

@@ -34,7 +34,7 @@ TWO_READINGS = (
 
 
 class Evidence(NamedTuple):
-    """The findings of `examine`. Priors are compared by total variation: the share of rows moved.
+    """The test results behind a `Diagnosis`, and behind the route that `AutoAdapt` takes.
 
     Attributes:
         verdict: "none", "appearance", "prior" or "both".
@@ -43,7 +43,8 @@ class Evidence(NamedTuple):
         correlation_match: Near 1 if a shift and a scale for each feature can explain the
             target's correlations; None if appearance did not shift.
         prior: The estimate of the target's class frequencies; in doubt, the source's.
-        prior_error: How far resampling moves that estimate; None if it was not worth asking.
+        prior_error: How far resampling moves that estimate, as a share of the rows that change
+            class; None if there was already a doubt.
         doubt: Why the prior cannot be told, or None if it can.
     """
 

@@ -1,13 +1,11 @@
 """The caller's own scikit-learn objects inside a method: `estimator=` and `preprocess=`."""
 
-from types import FrameType
 from typing import Any
 
 import numpy as np
 from sklearn import preprocessing as pre
 from sklearn.base import BaseEstimator, clone, is_regressor
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state, get_tags
 
 from da_ref._folds import seed_from
@@ -87,18 +85,3 @@ def zscore_for(estimator: Any, Xs: np.ndarray) -> ZScore:
     if raw_reader(estimator):
         return ZScore(np.zeros_like(Xs[0]), np.ones_like(Xs[0]))
     return ZScore.fit(Xs)
-
-
-def check_pipeline(caller: FrameType | None) -> None:
-    """Refuse to be fitted by a pipeline whose earlier steps transform the source but not `Xt`.
-
-    The arrays alone cannot show this: it looks like any other large shift.
-    """
-    pipeline = caller.f_locals.get("self") if caller else None
-    if not isinstance(pipeline, Pipeline) or "Xt" in (pipeline.transform_input or ()):
-        return
-    if any(step not in (None, "passthrough") for _, step in pipeline.steps[:-1]):
-        raise ValueError(
-            "This Pipeline transforms the source but not Xt. Pass its earlier steps as "
-            "preprocess=, or enable metadata routing and set transform_input=['Xt']."
-        )

@@ -82,7 +82,7 @@ def proxy_a_distance(
 
     Returns:
         Near 0 if the classifier cannot tell the domains apart, and 2 if it always can. Noise can
-        make it negative.
+            make it negative.
     """
     source, target = check_domains(Xs, Xt, min_rows=2, allow_1d=True)
     n, is_target = len(source), np.repeat([0, 1], [len(source), len(target)])

@@ -27,8 +27,6 @@ def poly(progress: float) -> float:
 class AdaptSegNet(Method):
     """Adversarial adaptation in the output space of a segmentation network.
 
-    Calling it returns the main head's logits, enlarged to the size of the images.
-
     Args:
         features: Maps images to feature maps. For two levels, an `nn.Sequential` of stages.
         head: Maps feature maps to one map of logits per class, at any resolution.
@@ -68,6 +66,11 @@ class AdaptSegNet(Method):
         self._seen: list[Tensor] = []  # what the critics were shown in the segmenter's turn
 
     def forward(self, x: Tensor) -> Tensor:
+        """Segment the images `x` with the main head.
+
+        Returns:
+            Logits of shape (n, classes, height, width), at the size of the images.
+        """
         return _enlarge(self.head(self.features(x)), x)
 
     def stages(self) -> Iterator[Stage]:

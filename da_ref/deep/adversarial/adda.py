@@ -48,6 +48,11 @@ class ADDA(Method):
         self.pretrain, self.rate = pretrain, check_number(rate, "rate")
 
     def forward(self, x: Tensor) -> Tensor:
+        """Apply `target_features`, then `head`.
+
+        Returns:
+            The logits of target inputs `x`.
+        """
         return self.head(self.target_features(x))
 
     def stages(self) -> Iterator[Stage]:

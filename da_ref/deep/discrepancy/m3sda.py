@@ -24,6 +24,10 @@ def moment_loss(sources: Sequence[Tensor], target: Tensor) -> Tensor:
     With M_i the mean of z^k over domain i, this is the sum over k = 1, 2 of the mean of
     |M_i - M_target| over the sources, and the mean of |M_i - M_j| over pairs of sources.
 
+    Args:
+        sources: One batch of features for each source, shape (rows, d).
+        target: A batch of the target's features.
+
     Returns:
         The loss, a scalar tensor.
     """
@@ -40,8 +44,6 @@ def moment_loss(sources: Sequence[Tensor], target: Tensor) -> Tensor:
 
 class M3SDA(Method):
     """Moment matching for multi-source adaptation: shared features and one head per source.
-
-    Calling it returns the logarithm of the heads' mean probabilities.
 
     Args:
         features: Maps inputs to features.
@@ -74,6 +76,11 @@ class M3SDA(Method):
                     reset()
 
     def forward(self, x: Tensor) -> Tensor:
+        """Ask every head.
+
+        Returns:
+            The logarithm of their mean probabilities, which serves as logits.
+        """
         z = self.features(x)
         log_p = torch.stack([head(z).log_softmax(1) for head in [*self.heads, *self.rivals]])
         return log_p.logsumexp(0) - math.log(len(log_p))

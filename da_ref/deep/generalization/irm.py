@@ -20,6 +20,11 @@ def irm_penalty(logits: Tensor, y: Tensor, loss: TaskLoss = cross_entropy) -> Te
 
     It multiplies the derivatives of different rows, so it can be negative.
 
+    Args:
+        logits: The outputs for two or more rows of one domain.
+        y: Their labels.
+        loss: The task's loss, averaged over the rows.
+
     Returns:
         The penalty, a scalar tensor.
     """

@@ -77,6 +77,11 @@ class LowRank(Method):
         return [module for module in self.modules() if isinstance(module, TuckerLayer)]
 
     def forward(self, x: Tensor) -> Tensor:
+        """Apply the network; in evaluation mode, with the shared weights alone.
+
+        Returns:
+            The logits of `x`.
+        """
         return self.network(x)
 
     def stages(self) -> Iterator[Stage]:

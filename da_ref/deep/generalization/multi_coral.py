@@ -15,6 +15,9 @@ from da_ref.deep.method import Batch, Losses, Method
 def pairwise_coral(domains: Sequence[Tensor]) -> Tensor:
     """The distance in means and covariances, averaged over pairs of domains.
 
+    Args:
+        domains: One batch of features for each domain, shape (rows, d).
+
     Returns:
         A scalar tensor; 0 for one domain.
     """

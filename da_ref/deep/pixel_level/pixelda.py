@@ -21,6 +21,11 @@ def content_loss(source: Tensor, generated: Tensor, mask: Tensor | None = None) 
     Here d = (source - generated) * mask, and N counts the values in one image. This is the
     variance of d, so without a mask a uniform change of brightness costs nothing.
 
+    Args:
+        source: Images, shape (n, channels, height, width).
+        generated: Their translations.
+        mask: 1 on the foreground and 0 elsewhere. By default every pixel counts.
+
     Returns:
         The loss, a scalar tensor.
     """

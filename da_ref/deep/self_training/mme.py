@@ -45,6 +45,11 @@ class MME(Method):
         self.temperature = check_number(temperature, "temperature", low=1e-3)
 
     def forward(self, x: Tensor) -> Tensor:
+        """Apply `features`, then `classify`.
+
+        Returns:
+            The logits of `x`.
+        """
         return self.classify(self.features(x))
 
     def classify(self, z: Tensor) -> Tensor:
