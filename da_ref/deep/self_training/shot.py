@@ -94,7 +94,7 @@ class SHOT(Method):
         self.teacher = None
 
     def refresh(self, target: Iterable[Tensor]) -> None:
-        chunks = [self.features(x) for x in target]
+        chunks = [self.features(x).clone() for x in target]  # a view would keep all its tokens
         z, logits = torch.cat(chunks), torch.cat([self.head(chunk) for chunk in chunks])
         if logits.ndim != 2:
             raise ValueError(f"head must give logits (rows, classes), got {tuple(logits.shape)}")

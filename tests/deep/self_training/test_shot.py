@@ -4,6 +4,7 @@ import pytest
 import torch
 from sklearn.cluster import KMeans
 from torch import nn
+from torch.multiprocessing.reductions import StorageWeakRef
 from torch.utils.data import DataLoader, TensorDataset
 
 from da_ref.deep import SHOT, Batch, accuracy, fit
@@ -127,3 +128,18 @@ def test_bad_calls():
         SHOT(identity(2), identity(2), setting="universal")
     with pytest.raises(ValueError, match="non-finite"):
         open_set_labels(P0 * torch.nan)
+
+
+def test_a_refresh_keeps_the_features_but_not_the_tokens_behind_them():
+    storages = []
+
+    class FirstToken(nn.Linear):
+        def forward(self, x):
+            assert sum(not storage.expired() for storage in storages) == 0
+            tokens = super().forward(x)
+            storages.append(StorageWeakRef(tokens.untyped_storage()))
+            return tokens[:, 0]
+
+    with torch.no_grad():
+        SHOT(FirstToken(2, 2), nn.Linear(2, 2)).refresh(torch.ones(3, 4, 5, 2))
+    assert len(storages) == 3
