@@ -33,9 +33,13 @@ ACRONYMS = """ADDA AdaptSegNet AutoAdapt BBSE CDAN CORAL CyCADA DAN DANN DRO EAT
 SEARCHES = {
     **{acronym: ("(?!api/)", acronym) for acronym in ACRONYMS},
     "CORAL": ("discrepancy/", "(CORAL)"),
-    "Deep CORAL": ("discrepancy/", "Deep CORAL"),
+    "Deep CORAL": ("deep-alignment/", "Deep CORAL"),
     "Office-31": ("benchmarks/", "Office-31"),
     "domain generalization": ("generalization/", "eneralisation"),
+    "maximum mean discrepancy": ("discrepancy/", "(MMD)"),
+    "covariate shift": ("glossary/", "Covariate shift"),
+    "batch normalization": ("glossary/", "Batch normalisation"),
+    "pseudo-label": ("self-training/", "Pseudo-labels"),
     "deep.fit": ("api/deep/", "deep.fit"),
     "compare": ("api/evaluate/", "evaluate.compare"),
 }
@@ -71,7 +75,7 @@ FAULTS = """async () => {
     "output wraps": shown(".jp-OutputArea-output pre").filter((e) =>
       getComputedStyle(e).whiteSpace !== "pre"),
     "small formula": shown("math").filter((e) => size(e) < 13),
-    "no maths font": all("math").filter(() => ![...document.fonts].some(
+    "no maths font": shown("math").filter(() => ![...document.fonts].some(
       (font) => font.family.includes("STIX") && font.status === "loaded")),
   };
   return Object.entries(faults).flatMap(([fault, elements]) =>
@@ -138,7 +142,9 @@ def address(url, page):
 
 def test_links_and_anchors_lead_somewhere(site):
     pages = {path: path.read_text() for path in site.rglob("index.html")}
-    anchors = {path: {"", *re.findall(r' id="([^"]+)"', text)} for path, text in pages.items()}
+    # An id on a link only keeps the address of a section that has moved.
+    ids = re.compile(r'<(?!a )\w+\b[^>]* id="([^"]+)"')
+    anchors = {path: {"", *ids.findall(text)} for path, text in pages.items()}
     broken = []
     for path, text in pages.items():
         for link in set(
@@ -164,6 +170,18 @@ def test_every_page_with_programs_downloads_as_a_notebook(site):
             assert programs <= set(sources) and "pip install" in first and "ownloads" in first
 
 
+def test_the_footer_leads_through_the_course(site):
+    course = (ROOT / "docs/course.md").read_text()
+    lessons = re.findall(r"^\| \d+ \| \[([^]]+)\]\(([\w-]+)\.md\)", course, re.MULTILINE)
+    page, visited = "course", []
+    while page != lessons[-1][1]:
+        text = (site / page / "index.html").read_text()
+        (page,) = re.findall(r'href="\.\./([\w-]+)/" class="[^"]*footer__link--next', text)
+        title = (ROOT / f"docs/{page}.md").read_text().partition("\n")[0].removeprefix("# ")
+        visited.append((title, page))
+    assert [stop for stop in visited if stop[1] != "methods"] == lessons
+
+
 def test_every_work_has_an_address():
     works = Library(ROOT / "docs").works
     assert [key for key, work in works.items() if not work.url.startswith("http")] == []
@@ -180,6 +198,17 @@ def test_a_method_and_its_entry_link_to_each_other(tab, url):
     ).first.click()
     tab.locator(":target + .api-links a").first.click()
     expect(tab).to_have_url(re.compile(r"/adversarial/#.*\bdann$"))
+
+
+def test_every_method_and_tool_leads_to_its_section_and_an_example(site):
+    pages = "".join(path.read_text() for path in site.glob("api/*/index.html"))
+    entries = {
+        re.match(r"[\w.]+", part)[0].rpartition(".")[2]: part
+        for part in pages.split('<h3 id="da_ref.')[1:]
+    }
+    names = {*ACRONYMS, "LinearOT", "LabelShift", "DeepAdapter", "diagnose", "audit", "compare"}
+    found = {name: entries[name] for name in names - {"BBSE", "DRO", "EM", "MMD", "OT"}}
+    assert [n for n, e in found.items() if "Explained in:" not in e or "Examples:" not in e] == []
 
 
 def test_entries_show_inherited_methods(site):
@@ -264,6 +293,11 @@ def test_search_shows_the_section_or_entry_first(searching, url, query):
     whole = re.compile(re.escape(title) + r"(?!\w)")
     found = unfolded.filter(has=searching.locator(":is(h1, h2)", has_text=whole)).first
     expect(found).to_have_attribute("href", re.compile(re.escape(url) + page))
+
+
+def test_the_search_worker_is_mended(site):
+    (worker,) = site.glob("assets/javascripts/workers/search.*.min.js")
+    assert worker.read_text().count('.id+","}') == 1
 
 
 @pytest.mark.parametrize("page", ["index", "example", "adversarial"])

@@ -20,6 +20,7 @@ from da_ref.docbuild import addresses, search
 from da_ref.docbuild.cross_links import CrossLinks
 from da_ref.docbuild.directives import Directives
 from da_ref.docbuild.extension import Gate
+from da_ref.docbuild.glossary import Glossary
 from da_ref.docbuild.lint import lint
 from da_ref.docbuild.notebook import notebook, programs
 from da_ref.docbuild.problems import GateError
@@ -129,4 +130,5 @@ def on_post_build(config: MkDocsConfig) -> None:
     """Rank the section that explains a name above those that mention it."""
     index = Path(config.site_dir, "search", "search_index.json")
     if index.exists():
-        search.rank(index, _gate(config).directives.api)
+        search.rank(index, _gate(config).directives.api, Glossary(Path(config.docs_dir)))
+        search.mend_worker(Path(config.site_dir))
