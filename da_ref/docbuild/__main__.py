@@ -98,8 +98,8 @@ def _mutate(root: Path, methods: list[str], jobs: int) -> str:
         raise ValueError(f"no mutation is listed for {', '.join(sorted(unknown))}")
     chosen = [m for m in mutations if m.method in methods or not methods]
     in_parallel({f"{m.method}, {m.change}": partial(m.require_failure, root) for m in chosen}, jobs)
-    rows = sorted(f"| {m.method} | {m.change} | `{m.snippet}` |" for m in chosen)
-    head = f"A claim caught all {len(rows)} edits.\n\n| Method | Edit | Caught by |\n|---|---|---|"
+    rows = sorted(f"| **{m.method}**: {m.change} | `{m.snippet}` |" for m in chosen)
+    head = f"A claim caught all {len(rows)} edits.\n\n| Method and edit | Caught by |\n|---|---|"
     return "\n".join([head, *rows])
 
 

@@ -52,8 +52,9 @@ class ApiLinks:
 
     def used_by(self, snippet: Snippet) -> list[str]:
         """The entries that a snippet uses."""
-        short = {f"da_ref.{name}": name for name in self.entries}
-        short["da_ref.diagnose"] = "evaluate.diagnose"  # the package's top level exports it too
+        short = {dotted: name for name, (_, dotted) in self.entries.items()}
+        short |= {f"da_ref.{name}": name for name in self.entries}
+        short["da_ref.diagnose"] = "evaluate.diagnose"  # the top level exports it too
         return list(dict.fromkeys(short[dotted] for dotted in snippet.uses if dotted in short))
 
     def line(self, label: str, names: Sequence[str]) -> list[Element]:
@@ -87,7 +88,7 @@ class ApiLinks:
             if heading.tag != "h1":
                 after = list(root).index(heading) + 1
                 subjects += [name for name in tried if name not in listed]
-                root[after:after] = self.line("Arguments", list(dict.fromkeys(subjects)))
+                root[after:after] = self.line("In the API", list(dict.fromkeys(subjects)))
                 listed += subjects
         for snippet in _values(blocks, "snippet"):
             for name in self.used_by(results[snippet].snippet):

@@ -152,3 +152,6 @@ class _Formulas(Treeprocessor):
             except ValueError as error:
                 self.gate.faults.append((tex, str(error)))
             node.set("class", "formula")
+            if node.tag == "span" and node.tail and node.tail[0] in ".,;:)":
+                # Inside the span, the mark cannot wrap to a line of its own.
+                node.text, node.tail = f"{node.text}{node.tail[0]}", node.tail[1:]

@@ -127,4 +127,4 @@ def as_decimal(text: str) -> Decimal:
 def scaled(text: str, factor: int) -> str:
     """A number times 100, -100 or -1, with as many significant digits as it had."""
     value = as_decimal(text).scaleb(2 if abs(factor) == 100 else 0)
-    return f"{(value if factor > 0 else -value):f}{'†' * text.endswith('†')}"
+    return f"{(value if factor > 0 else -value):zf}{'†' * text.endswith('†')}"

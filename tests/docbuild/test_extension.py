@@ -91,6 +91,10 @@ def test_formulas_and_source(render):
     assert "<mfrac>" in render(r"$\frac{a}{b}$") and 'display="block"' in render("$$\nx<y\n$$")
     assert "<msup><mo" not in render(r"$\Big(x\Big)^2$")  # Chromium would not enlarge it
     assert "</mtext><mi></mi>" in render(r"$\frac{\text{a} - \text{b}}{2}$")  # nor space the sign
+    assert "</math>,</span> and" in render("$a$, and $b$")
+    assert 'largeop="false"' in render(r"$a \odot b$")
+    lines = "$$\n\\begin{aligned} a &= b \\\\ &%s c \\end{aligned}\n$$"
+    assert render(lines % "+") == render(lines % "{}+")
     assert "tomllib" in render("{{ source da_ref.docbuild.mutate.find_mutations }}")
 
 
@@ -103,9 +107,16 @@ def test_section_and_api_entry_link_to_each_other(render):
 
 
 def test_a_section_explains_what_its_text_names_and_its_snippet_uses(render):
-    assert "Arguments" not in render("## Whitening\n\nTry `CORAL(reg=0)`.")
-    assert "Arguments" not in render("## Whitening\n\n{{ snippet page/demo }}")
-    assert "Arguments" in render("## Whitening\n\nTry `CORAL(reg=0)`.\n\n{{ snippet page/demo }}")
+    assert "In the API" not in render("## Whitening\n\nTry `CORAL(reg=0)`.")
+    assert "In the API" not in render("## Whitening\n\n{{ snippet page/demo }}")
+    assert "In the API" in render("## Whitening\n\nTry `CORAL(reg=0)`.\n\n{{ snippet page/demo }}")
+
+
+@pytest.mark.parametrize("module", ["da_ref", "da_ref.evaluate", "da_ref.evaluate.x"])
+def test_an_entry_is_linked_however_it_is_imported(render, project, module):
+    project.write("docs/api/evaluate.md", "::: da_ref.evaluate.x.diagnose\n")
+    project.program(f"from {module} import diagnose\ndiagnose()")
+    assert "evaluate.md#da_ref.evaluate.x.diagnose" in render("{{ snippet page/demo }}")
 
 
 def test_an_entry_that_no_snippet_uses_leads_to_the_examples_of_its_file(render, project):

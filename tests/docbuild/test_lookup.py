@@ -87,6 +87,7 @@ def test_a_record_in_markdown_is_read_alike():
 def test_scaling_keeps_the_digits():
     assert [scaled("+0.056", 100), scaled("-0.023", -100)] == ["5.6", "2.3"]
     assert [scaled("0.730†", 100), scaled("0.5", 100)] == ["73.0†", "50"]
+    assert scaled("-0.000", 100) == "0.0"
 
 
 def test_a_leaderboard_is_sorted_with_the_best_marked_and_the_oracle_below():
