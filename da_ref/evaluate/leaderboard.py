@@ -50,29 +50,36 @@ def benchmark(
         raise ValueError("Some domains' labels are text and others are not, so none would match.")
     right: dict[str, list[np.ndarray]] = {name: [] for name in candidates}
     seconds, drawn = dict.fromkeys(candidates, 0.0), []
+    baselines: dict[tuple[str, str], tuple[Any, float]] = {}  # they depend on the source alone
 
     for (source, target), seed in progress(list(product(tasks, runs)), "benchmark"):
         (Xs, ys), (Xt, yt), rng = data[source], data[target], np.random.default_rng(seed)
         drawn.append(rows := rng.permutation(skewed_rows(yt, rng, ratio=skew)))
         for name, method in candidates.items():
-            start = process_time()
             try:  # copies, so that a method which writes to its input cannot affect the next
-                model = _seeded(method, seed)
-                model.fit(Xs.copy(), ys.copy(), _take(Xt, rows))
+                model, fitting = baselines.get((name, source)) or _fitted(
+                    method, seed, Xs.copy(), ys.copy(), _take(Xt, rows)
+                )
+                start = process_time()
                 said = check_labels(model.predict(_take(Xt, rows)), "its prediction", len(rows))
             except Exception as error:
                 error.add_note(f"This came from {name!r}, on {source} to {target}, seed {seed}.")
                 raise
-            seconds[name] += (process_time() - start) / (len(tasks) * len(runs))
+            seconds[name] += (fitting + process_time() - start) / (len(tasks) * len(runs))
             right[name].append(said == yt[rows])
+            if methods and name not in methods:
+                baselines[name, source] = model, fitting
     return Leaderboard(tasks, runs, drawn, right, seconds)
 
 
-def _seeded(method: Any, seed: int) -> Any:
+def _fitted(method: Any, seed: int, *data: Any) -> tuple[Any, float]:
+    """A seeded copy of `method`, fitted to `data`, and the CPU seconds that this took."""
+    start = process_time()
     model = clone(method, safe=False)  # one that is no scikit-learn estimator is copied
     if hasattr(model, "random_state"):
         model.random_state = seed
-    return model
+    model.fit(*data)
+    return model, process_time() - start
 
 
 def _take(X: Any, rows: np.ndarray) -> Any:

@@ -94,3 +94,10 @@ def test_tables_and_plot_name_every_method():
 def test_bad_input_names_its_cause(arguments, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         benchmark(**{"methods": {}, "domains": DOMAINS, **arguments})
+
+
+def test_only_the_added_baselines_are_fitted_once_for_each_source(monkeypatch):
+    fits, fit, Spy.seen = [], SourceOnly.fit, []
+    monkeypatch.setattr(SourceOnly, "fit", lambda *given: fits.append(fit(*given)))
+    benchmark({"unit length": Spy()}, DOMAINS, seeds=2)
+    assert len(fits) == 3 and len(Spy.seen) == 12
