@@ -11,14 +11,16 @@ from da_ref._folds import generator
 from da_ref.shallow.base import Adapter
 from da_ref.shallow.clusters import TINY
 from da_ref.shallow.evidence import MIN_MATCH, TWO_READINGS, Evidence, examine
-from da_ref.shallow.mixture import subsample, target_sample
 from da_ref.shallow.moments import Affine, ClassMoments, match_by_prior, match_far_columns
 from da_ref.shallow.neighbours import NeighbourGraph, blend, lean_for
 from da_ref.shallow.rehearsal import clusteredness, rehearse, sharpen
+from da_ref.shallow.sampling import subsample, target_sample
 from da_ref.shallow.scaling import ZScore
 from da_ref.shallow.self_training import project_and_train
 from da_ref.shallow.source_model import SourceModel
 from da_ref.shallow.unit_length import C
+
+VOTES = 1  # the classifier's, where each run of self-training has one
 
 
 def choose(found: Evidence) -> tuple[str, str]:
@@ -33,6 +35,16 @@ def choose(found: Evidence) -> tuple[str, str]:
         return "prior-aware alignment", "appearance moved, and the prior can still be told"
     offset = found.doubt == TWO_READINGS and (found.correlation_match or 0) >= MIN_MATCH
     return "hedged alignment" if offset else "self-training", f"appearance moved, and {found.doubt}"
+
+
+def first_guesses(
+    graph: NeighbourGraph, own: np.ndarray, prior: np.ndarray, lean: float
+) -> list[np.ndarray | None]:
+    """Two starts for self-training: the classifier's answer, and None for the nearest centre.
+
+    The prior is divided out, as a class that is rare in the source may be common in the target.
+    """
+    return [graph.spread_out(normalize(own / prior, "l1"), lean), None]
 
 
 class AutoAdapt(Adapter):
@@ -99,13 +111,11 @@ class AutoAdapt(Adapter):
 
         # 3. Where no one map undoes the shift, self-train, as far as the classes form clusters.
         if self.choice_ == "self-training":
-            even = normalize(own / self.target_prior_, "l1")  # as if no class were rare
-            starts = [self.graph_.spread_out(even, self.lean_), None]  # None: the nearest centre
+            starts = first_guesses(self.graph_, own, self.target_prior_, self.lean_)
             self.projection_, self.clusters_ = project_and_train(
                 self.source_zscore_, Zs, ys, self.map_(Zt), starts, rng
             )
-            votes = len(starts) + 1  # the classifier keeps one
-            self.share_ = clusteredness(source, labels) * len(starts) / votes
+            self.share_ = clusteredness(source, labels) * len(starts) / (len(starts) + VOTES)
         self.report_ = (
             f"Chose: {self.choice_}\nWhy: {reason}\n"
             f"Share of the vote: neighbours {self.lean_:.2f}, self-training {self.share_:.2f}"

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from da_ref.shallow.neighbours import NeighbourGraph, blend, lean_for, on_sphere
+from da_ref.shallow.neighbours import NeighbourGraph, blend, lean_for, on_sphere, unit
 from da_ref.shallow.scaling import ZScore
 
 WIDTH = 128  # principal axes kept, beyond one for each class
@@ -83,7 +82,7 @@ def whitening(U: np.ndarray, members: np.ndarray) -> np.ndarray:
 
 def tied_centres(source: np.ndarray, points: np.ndarray, P: np.ndarray) -> np.ndarray:
     """Each class's centre: half-way between its `source` centre and its mean target point."""
-    return normalize(source + normalize(P.T @ points + ANCHOR * source))
+    return unit(source + unit(P.T @ points + ANCHOR * source))
 
 
 def nearness(points: np.ndarray, centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -142,7 +141,7 @@ def one_round(
     origin = middle + class_shift(means, Ut, guessed)
     Us, Ut = Us - middle, Ut - origin
     matrix = whitening(np.vstack([Us, Ut]), np.vstack([labels, trusted]))
-    source, graph = normalize(labels.T @ on_sphere(Us @ matrix)), NeighbourGraph(Ut @ matrix)
+    source, graph = unit(labels.T @ on_sphere(Us @ matrix)), NeighbourGraph(Ut @ matrix)
     P = trusted
     for _ in range(STEPS):
         centres = tied_centres(source, graph.points, P)

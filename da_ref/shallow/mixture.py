@@ -11,7 +11,6 @@ from sklearn.utils.extmath import randomized_svd
 
 from da_ref.shallow.moments import ClassMoments
 from da_ref.shallow.priors import bbse, smoothed
-from da_ref.shallow.sampling import subsample, target_sample  # noqa: F401
 from da_ref.shallow.scaling import ZScore
 
 EXTRA_AXES, MAX_AXES = 6, 32  # the probe sees one axis for each class, and a few more

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 from sklearn.utils import gen_batches
 
 NEIGHBOURS = 6  # a stored row counts as the first of its own
@@ -20,13 +19,19 @@ TIE = 1e-10  # similarities this close are equal, so that rounding never picks a
 Links = tuple[np.ndarray, np.ndarray, np.ndarray]  # each link's two rows, and their similarity
 
 
+def unit(X: np.ndarray) -> np.ndarray:
+    """Each row scaled to length 1. A row of zeros stays."""
+    lengths = np.linalg.norm(X, axis=1, keepdims=True)
+    return X / np.where(lengths > 0, lengths, 1)
+
+
 def on_sphere(Z: np.ndarray) -> np.ndarray:
     """Rows of length 1, after a constant column has been added.
 
     Angles suit many features and distances suit few. The constant gives both: it is negligible
     among many columns, and among few it keeps a near row apart from a far one in line with it.
     """
-    return normalize(np.column_stack([Z, np.full(len(Z), LIFT)]))
+    return unit(np.column_stack([Z, np.full(len(Z), LIFT)]))
 
 
 class NeighbourGraph:

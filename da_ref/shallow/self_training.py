@@ -8,7 +8,7 @@ from da_ref.shallow.base import Adapter
 from da_ref.shallow.calibration import class_scores
 from da_ref.shallow.clusters import TINY, WIDTH, Projection, Vote, projection, self_train
 from da_ref.shallow.linalg import in_blocks
-from da_ref.shallow.mixture import subsample, target_sample
+from da_ref.shallow.sampling import subsample, target_sample
 from da_ref.shallow.scaling import ZScore
 
 

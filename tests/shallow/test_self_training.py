@@ -8,6 +8,7 @@ from sklearn.datasets import load_iris
 from sklearn.neighbors import KNeighborsClassifier
 
 from da_ref.shallow import AutoAdapt, SelfTraining, UnitLength, clusters
+from da_ref.shallow.auto import first_guesses
 from da_ref.shallow.neighbours import NeighbourGraph
 from da_ref.shallow.rehearsal import clusteredness
 
@@ -93,3 +94,20 @@ def test_clusteredness_runs_from_noise_to_separate_clusters():
     graph = NeighbourGraph(rng.normal(size=(600, 3)) + 20 * np.eye(3)[y])
     assert clusteredness(graph, y) == pytest.approx(1 - 1 / 9, abs=0.005)
     assert clusteredness(graph, rng.permutation(y)) < 0.02
+
+
+def test_the_first_guess_does_not_hold_a_class_s_rarity_against_it():
+    graph, own = NeighbourGraph(np.eye(4)), np.tile([0.8, 0.2], (4, 1))
+    guess, other = first_guesses(graph, own, np.array([0.95, 0.05]), 0.9)
+    np.testing.assert_allclose(guess, np.tile([4, 19], (4, 1)) / 23)
+    assert other is None
+
+
+def test_two_runs_and_the_classifier_vote_equally_on_clear_clusters():
+    Xs, ys, Xt, _ = embeddings([40] * 6)
+    model = AutoAdapt().fit(Xs, ys, Xt)
+    assert model.share_ == pytest.approx(2 / 3, abs=0.05)
+    U = model.projection_(model.source_zscore_(Xt))
+    first, second = (run(U) for run in model.clusters_.runs)
+    assert not np.allclose(first, second)
+    np.testing.assert_allclose(model.clusters_(U), (first + second) / 2)
