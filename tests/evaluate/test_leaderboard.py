@@ -98,6 +98,6 @@ def test_bad_input_names_its_cause(arguments, cause):
 
 def test_only_the_added_baselines_are_fitted_once_for_each_source(monkeypatch):
     fits, fit, Spy.seen = [], SourceOnly.fit, []
-    monkeypatch.setattr(SourceOnly, "fit", lambda *given: fits.append(fit(*given)))
+    monkeypatch.setattr(SourceOnly, "fit", lambda m, Xs, ys, Xt: fits.append(fit(m, Xs, ys, Xt)))
     benchmark({"unit length": Spy()}, DOMAINS, seeds=2)
     assert len(fits) == 3 and len(Spy.seen) == 12

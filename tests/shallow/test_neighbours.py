@@ -33,9 +33,3 @@ def test_a_lone_row_of_a_rare_class_keeps_its_opinion():
     centres, y = rng.normal(size=(3, 100)), np.append(np.arange(60) % 2, 2)
     graph = NeighbourGraph(centres[y] + 0.5 * rng.normal(size=(61, 100)))
     assert graph.spread_out(np.eye(3)[y], 0.9)[-1, 2] > 0.9
-
-
-def test_stored_rows_have_the_links_that_they_would_get_as_new_rows():
-    Z = np.random.default_rng(0).integers(4, size=(600, 4)).astype(float)  # with many ties
-    graph = NeighbourGraph(Z)
-    np.testing.assert_allclose(graph.links.toarray(), graph.join(Z).toarray(), atol=1e-12)

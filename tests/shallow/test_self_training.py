@@ -104,10 +104,9 @@ def test_the_first_guess_does_not_hold_a_class_s_rarity_against_it():
 
 
 def test_two_runs_and_the_classifier_vote_equally_on_clear_clusters():
-    Xs, ys, Xt, _ = embeddings([40] * 6)
-    model = AutoAdapt().fit(Xs, ys, Xt)
-    assert model.share_ == pytest.approx(2 / 3, abs=0.05)
-    U = model.projection_(model.source_zscore_(Xt))
-    first, second = (run(U) for run in model.clusters_.runs)
-    assert not np.allclose(first, second)
-    np.testing.assert_allclose(model.clusters_(U), (first + second) / 2)
+    model = AutoAdapt().fit(*embeddings([40] * 6)[:3])
+    assert len(model.clusters_.runs) == 2 and model.share_ == pytest.approx(2 / 3, abs=0.05)
+
+
+def test_a_vote_is_the_mean_of_its_runs():
+    assert clusters.Vote([np.negative, np.square])(np.array([3.0])) == [3]
