@@ -1,7 +1,6 @@
 """A deep method with the interface of the fixed-feature estimators."""
 
 import os
-import sys
 from copy import deepcopy
 from pathlib import Path
 from typing import Any, Self
@@ -18,15 +17,14 @@ from da_ref.data.backbone import Backbone, default_device
 from da_ref.deep.adapter import on_features, storage
 from da_ref.deep.adapter.folders import as_folder, is_folder, labelled_folders
 from da_ref.deep.adapter.images import Images
-from da_ref.deep.adapter.on_images import CHUNK, FineTuning
+from da_ref.deep.adapter.on_images import CHUNK, FineTuning, normalises
 from da_ref.deep.adapter.training import MethodFactory, method_class
-from da_ref.deep.networks.split import load_backbone
+from da_ref.deep.networks.split import check_size, load_backbone
 from da_ref.deep.self_training.mcc import MCC
 from da_ref.deep.self_training.shot import SHOT
 from da_ref.deep.training.inference import predict
 from da_ref.deep.training.state import own_state
 from da_ref.shallow.base import Adapter
-from da_ref.shallow.wrapped import check_pipeline
 
 OWN_SIZE = 224  # for a module of the caller's, which states no size
 
@@ -51,7 +49,8 @@ class DeepAdapter(Adapter):
         steps: By default 150 on features and 40 on images.
         batch_size: Rows per domain and step; by default 64 on features and 32 on images.
         lr: The learning rate; by default 0.0005 on features and 0.001 on images. A backbone gets
-            0.3 of it, or 0.03 if its trained layers have no batch normalisation.
+            0.3 of it, or 0.03 if it has no batch normalisation. A stage with an optimiser of its
+            own, as in ADDA, CyCADA and PixelDA, keeps that method's rates.
         device: By default a GPU, if there is one and the inputs are images.
         checkpoint: A file to save the run in. If it exists, `fit` goes on from there.
         preprocess: For features: a transformer, fitted on the source and applied to all rows.
@@ -65,6 +64,7 @@ class DeepAdapter(Adapter):
 
     estimator = None  # the head takes the place of a scikit-learn classifier
     _min_rows = 1
+    _reads_source = True
 
     def __init__(
         self,
@@ -100,24 +100,19 @@ class DeepAdapter(Adapter):
         Returns:
             The model itself.
         """
-        self._forget()
-        try:
-            check_pipeline(sys._getframe().f_back)
+        with self._fitting():
             if Xt is None and (kind := method_class(self.method)).uses_target:
                 raise ValueError(f"{kind.__name__} needs a target, Xt.")
             settings = self._settings(self.checkpoint)
             train = self._fit_features if self.backbone is None else self._fit_images
             with own_state(torch.device("cpu"), settings["seed"]):
                 self.network_ = train(Xs, ys, Xt, settings)
-        except BaseException:
-            self._forget()
-            raise
         return self
 
     def adapt(
         self,
         Xt: Any,
-        method: MethodFactory = SHOT,
+        method: MethodFactory | None = SHOT,
         *,
         checkpoint: str | os.PathLike[str] | None = None,
     ) -> Self:
@@ -125,19 +120,25 @@ class DeepAdapter(Adapter):
 
         Args:
             Xt: The unlabelled target: rows, or an image folder or its path.
-            method: A source-free method.
+            method: A source-free method. None trains nothing, and only gives every
+                batch-normalisation layer of the backbone the target's statistics.
             checkpoint: A file to save this run in, and to go on from.
 
         Returns:
             A new model. This one is left as it is.
         """
         check_is_fitted(self)
-        if (kind := method_class(method)).uses_source:
+        if method is not None and (kind := method_class(method)).uses_source:
             raise ValueError(f"{kind.__name__} needs the source: use fit, or a method like SHOT.")
+        if method is None and not normalises(self.network_):
+            raise ValueError("This network has no batch normalisation to measure: pass a method.")
         settings = self._settings(checkpoint)
         with own_state(torch.device("cpu"), settings["seed"]):
             model = deepcopy(self)
-            if not hasattr(self, "size_"):
+            if method is None:
+                self._tuning().measure(model.network_, [Images(Xt, None, self.size_)])
+                model.network_.cpu()
+            elif not hasattr(self, "size_"):
                 on_features.adapt_network(method, model.network_, self._check_rows(Xt), **settings)
             else:
                 backbone, head = model.network_.get_submodule("0.0"), model.network_[1]
@@ -150,7 +151,7 @@ class DeepAdapter(Adapter):
         """Store the network, the class names and the preprocessing, as safetensors and JSON.
 
         Args:
-            folder: A new or empty folder, or one that holds an earlier save.
+            folder: It is made if need be. An earlier save in it is replaced, and no other file is.
         """
         check_is_fitted(self)
         storage.save(self, Path(folder).expanduser().resolve())
@@ -169,7 +170,7 @@ class DeepAdapter(Adapter):
         return storage.load(cls, Path(folder).expanduser().resolve(), backbone)
 
     def _fit_features(self, Xs: Any, ys: Any, Xt: Any, settings: Any) -> nn.Sequential:
-        if any(map(is_folder, [Xs, Xt])):
+        if any(map(is_folder, [Xt, *(Xs[:1] if isinstance(Xs, list | tuple) else [Xs])])):
             raise TypeError("Images need backbone=, such as backbone='microsoft/resnet-18'.")
         stand_in = Xs[0] if is_several(Xs) else Xs
         source, codes, target = self._prepare(Xs, ys, stand_in if Xt is None else Xt)
@@ -183,23 +184,24 @@ class DeepAdapter(Adapter):
         target = None if Xt is None else as_folder(Xt, "Xt")
         backbone = load_backbone(self.backbone)
         own = backbone.size if isinstance(backbone, Backbone) else OWN_SIZE
-        self.size_ = own if self.size is None else check_count(self.size, "size")
+        self.size_ = check_size(backbone, own if self.size is None else self.size)
         return self._tuning().run(self.method, backbone, None, sources, codes, target, **settings)
 
     def _check_rows(self, X: Any) -> np.ndarray:
-        """Checked rows; of images, the backbone's features."""
+        """Checked rows; of images, their logits, which take less memory than features."""
         check_is_fitted(self)
         if not hasattr(self, "size_"):
             return super()._check_rows(X)
-        features, device = self.network_[0], self._tuning().device
-        features = features if device.type == "cpu" else deepcopy(features).to(device)
-        return predict(features, Images(as_folder(X, "X"), None, self.size_), CHUNK).float().numpy()
+        device = self._tuning().device
+        network = self.network_ if device.type == "cpu" else deepcopy(self.network_).to(device)
+        return predict(network, Images(as_folder(X, "X"), None, self.size_), CHUNK).double().numpy()
 
     def _logits(self, X: np.ndarray) -> np.ndarray:
+        if hasattr(self, "size_"):
+            return X
         features, head = self.network_
-        if not hasattr(self, "size_"):
-            X, head = on_features.project(features, X), nn.Sequential(features[1], head)  # type: ignore
-        return predict(head, X, len(X)).double().numpy()
+        trained = nn.Sequential(features[1], head)  # type: ignore[index]
+        return predict(trained, on_features.project(features, X), len(X)).double().numpy()
 
     def _tuning(self) -> FineTuning:
         device = default_device() if self.device is None else torch.device(self.device)

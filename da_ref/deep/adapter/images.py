@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import IO, Any
@@ -18,6 +19,7 @@ from da_ref.data.folders import ImageFolder
 from da_ref.deep.adapter.folders import as_folder
 
 MARGIN = 8 / 7  # an image is read this much larger than its random crop: 256 pixels for 224
+SAMPLE_BYTES = 1024  # of each file, for a checkpoint to know it by
 GROUP = 8  # frozen layers always see this many images, since a batch's size changes its rounding
 
 
@@ -64,6 +66,16 @@ class Images(Dataset[Any]):
         digest = hashlib.sha256(repr((files, labels)).encode()).hexdigest()[:12]
         return f"images {digest} (size {self.size}, augment {self.augment}, {self.recipe})"
 
+    @property
+    def contents(self) -> str:
+        """A hash of the middle of each file, which tells apart files of one name and size."""
+        total = hashlib.sha256()
+        for name in self.folder.names:
+            with (self.folder.root / name).open("rb") as file:
+                file.seek(max(file.seek(0, os.SEEK_END) - SAMPLE_BYTES, 0) // 2)
+                total.update(file.read(SAMPLE_BYTES))
+        return total.hexdigest()[:12]
+
     def __len__(self) -> int:
         return len(self.folder)
 
@@ -103,35 +115,40 @@ class Stored(Images):
     ) -> None:
         super().__init__(images.folder, images.labels, images.size, images.augment)
         self.layers, self.device, self.file = layers, device, file
-        self.offsets: dict[tuple[int, bool], int] = {}  # by row, and whether it is mirrored
+        self.offsets = np.full((len(images), 2), -1)  # in `file`: of each image, and of its mirror
         self.like = torch.empty(0)  # has the shape and dtype of one output
 
     def plain(self, rows: Sequence[int]) -> Tensor:
-        return self._load([(row, False) for row in rows])
+        return self._load([(row, 0) for row in rows])
 
     def _augmented(self, rows: Sequence[int]) -> Tensor:
-        return self._load(list(zip(rows, (torch.rand(len(rows)) < 0.5).tolist())))
+        return self._load(list(zip(rows, (torch.rand(len(rows)) < 0.5).int().tolist())))
 
-    def _load(self, views: list[tuple[int, bool]]) -> Tensor:
-        if new := sorted(set(views) - self.offsets.keys()):
+    def _load(self, views: list[tuple[int, int]]) -> Tensor:
+        if new := sorted({view for view in views if self.offsets[view] < 0}):
             self._store(new)
         outputs = self.like.new_empty(len(views), *self.like.shape)
         for view, output in zip(views, outputs):
             self.file.seek(self.offsets[view])
-            self.file.readinto(output.view(torch.uint8).numpy())  # type: ignore[attr-defined]
+            self.file.readinto(_bytes(output))  # type: ignore[attr-defined]
         return outputs
 
     @torch.no_grad()
-    def _store(self, views: list[tuple[int, bool]]) -> None:
+    def _store(self, views: list[tuple[int, int]]) -> None:
         rows, mirrored = zip(*views)
-        x = _mirror(read(self.folder, rows, self.size), torch.tensor(mirrored))
+        x = _mirror(read(self.folder, rows, self.size), torch.tensor(mirrored).bool())
         filled = x[torch.arange(GROUP * math.ceil(len(x) / GROUP)) % len(x)].to(self.device)
         with natively(self.device):
             outputs = torch.cat([self.layers(group) for group in filled.split(GROUP)]).cpu()
         self.like = outputs[0].clone()
         for view, output in zip(views, outputs):
-            self.offsets[view] = self.file.seek(0, 2)
-            self.file.write(output.contiguous().view(torch.uint8).numpy())  # type: ignore[call-overload]
+            self.offsets[view] = self.file.seek(0, os.SEEK_END)
+            self.file.write(_bytes(output.contiguous()))
+
+
+def _bytes(x: Tensor) -> memoryview:
+    """The memory of a contiguous tensor. NumPy itself has no bfloat16."""
+    return x.view(-1).view(torch.uint8).numpy().data
 
 
 def _mirror(x: Tensor, which: Tensor) -> Tensor:

@@ -16,6 +16,7 @@ from torch.optim.swa_utils import update_bn
 
 from da_ref.data.backbone import Backbone, native_dtype
 from da_ref.data.folders import ImageFolder
+from da_ref.data.frozen import Frozen
 from da_ref.deep.adapter.images import Images, Stored, natively, read
 from da_ref.deep.adapter.training import MethodFactory, logistic_head, method_class, train
 from da_ref.deep.method import adam
@@ -59,8 +60,6 @@ class FineTuning:
         Without a `head`, one is fitted to the sources first.
         """
         kind = method_class(method)
-        if isinstance(backbone, Backbone):
-            backbone.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         lower, upper = (part.to(self.device).eval() for part in split(backbone, self.frozen))
         labels = np.split(codes, np.cumsum([len(folder) for folder in sources]))
         domains = [Images(f, y, self.size, self.augment) for f, y in zip(sources, labels)]
@@ -68,14 +67,15 @@ class FineTuning:
             domains.append(Images(target, None, self.size, self.augment))
         with ExitStack() as files:
             if len(lower) and not kind.needs_images:
-                layers = self._layers_for_each(lower, domains, apart=kind.uses_target)
+                layers = self._layers_for_each(backbone, lower, domains, apart=kind.uses_target)
                 domains = [
                     Stored(images, own, self.device, files.enter_context(TemporaryFile()))
                     for images, own in zip(domains, layers)
                 ]
                 features = nn.Sequential(upper, Direction())
             else:
-                self._measure(lower, domains)
+                if self.domain_statistics:
+                    self.measure(lower, domains)
                 features = nn.Sequential(lower, upper, Direction())
             if settings["checkpoint"] is not None:  # the data depend on the frozen layers too
                 recipe = f"frozen {len(lower)}, statistics {self.domain_statistics}"
@@ -93,16 +93,7 @@ class FineTuning:
             train(method, features, head, labelled, codes, next(iter(unlabelled), None), **settings)
         return nn.Sequential(nn.Sequential(backbone, Direction()), head).cpu().eval()
 
-    def _layers_for_each(
-        self, lower: nn.Module, domains: list[Images], apart: bool
-    ) -> list[nn.Module]:
-        """The frozen layers for each domain. Those of the last, the target, are `lower` itself."""
-        if not (apart and self.domain_statistics and _normalises(lower)):
-            return [self._measure(lower, domains)] * len(domains)
-        layers = [*(deepcopy(lower) for _ in domains[:-1]), lower]
-        return [self._measure(own, [images]) for own, images in zip(layers, domains)]
-
-    def _measure(self, layers: nn.Module, domains: list[Images]) -> nn.Module:
+    def measure(self, layers: nn.Module, domains: list[Images]) -> None:
         """Give any batch normalisation in `layers` the mean and variance of these domains."""
 
         def batches() -> Iterable[Tensor]:
@@ -111,9 +102,22 @@ class FineTuning:
                 rows = [torch.randint(len(images), (count,)).tolist() for images in domains]
                 yield torch.cat([read(d.folder, r, self.size) for d, r in zip(domains, rows)])
 
-        if self.domain_statistics:
-            with natively(self.device):
-                update_bn(batches(), layers, self.device)
+        with natively(self.device):
+            update_bn(batches(), layers.to(self.device), self.device)
+
+    def _layers_for_each(
+        self, backbone: nn.Module, lower: nn.Module, domains: list[Images], apart: bool
+    ) -> list[nn.Module]:
+        """A copy of `lower` for each domain. `lower` keeps the statistics of the last."""
+        measured = self.domain_statistics and normalises(lower)
+        layers: list[nn.Module] = []
+        for group in [[images] for images in domains] if measured and apart else [domains]:
+            if measured:
+                self.measure(lower, group)
+            copy = deepcopy(backbone)
+            if isinstance(copy, Backbone):  # as fast as for `embed`
+                copy = Frozen(copy, self.device, native_dtype(self.device)).backbone
+            layers += [split(copy, self.frozen)[0]] * len(group)
         return layers
 
     @torch.no_grad()
@@ -142,14 +146,15 @@ def _some_of_each_class(codes: np.ndarray) -> np.ndarray:
     return rows[torch.randperm(len(rows)).numpy()]
 
 
-def _normalises(layers: nn.Module) -> bool:
+def normalises(layers: nn.Module) -> bool:
+    """Whether there is batch normalisation in `layers`."""
     return any(name.endswith("running_mean") for name, _ in layers.named_buffers())
 
 
 def _two_rates(weights: list[Tensor], lr: float, slow: nn.Module) -> torch.optim.Optimizer:
     """Adam, with a lower rate for the pretrained layers."""
     pretrained = set(slow.parameters())
-    share = RATE_WITH_BATCH_NORM if _normalises(slow) else RATE_WITHOUT
+    share = RATE_WITH_BATCH_NORM if normalises(slow) else RATE_WITHOUT
     groups: list[dict[str, Any]] = [
         {"params": [w for w in weights if w in pretrained], "lr": share * lr},
         {"params": [w for w in weights if w not in pretrained]},

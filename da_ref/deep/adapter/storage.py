@@ -19,6 +19,7 @@ from da_ref.deep.networks.split import Direction, load_backbone
 
 FORMAT = 1
 SETTINGS, HEAD, FEATURES = "adapter.json", "head.safetensors", "features.safetensors"
+BACKBONE = {"config.json", "model.safetensors", "preprocessor_config.json"}
 ARGUMENTS = ("size", "frozen", "augment", "domain_statistics", "steps", "batch_size", "lr")
 LEARNT = ("size_", "n_features_in_")
 PLAIN = str | bool | int | float | None
@@ -74,13 +75,14 @@ def _method(stored: dict[str, Any] | None) -> Any:
 
 def _write(folder: Path, network: Any, settings: dict[str, Any]) -> None:
     """Store `Sequential(features, head)`. An earlier save gives way only once this one is whole."""
-    if folder.exists() and any(folder.iterdir()) and not (folder / SETTINGS).exists():
-        raise FileExistsError(f"folder: {folder} holds other files. Choose a new or empty folder.")
-    folder.mkdir(parents=True, exist_ok=True)
     features, head = network
     kind = "transformers" if isinstance(features[0], Backbone) else "module"
     kind = kind if isinstance(features[1], Direction) else "rows"
-    with TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as name:
+    earlier = _files(_settings(folder)["network"]) if (folder / SETTINGS).exists() else set()
+    if taken := [name for name in sorted(_files(kind) - earlier) if (folder / name).exists()]:
+        raise FileExistsError(f"folder: {folder} holds another {taken[0]}. Choose a new folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".saving.", dir=folder) as name:  # it may be a mounted volume
         new = Path(name)
         if kind == "transformers":
             _write_backbone(new, features[0])
@@ -91,18 +93,33 @@ def _write(folder: Path, network: Any, settings: dict[str, Any]) -> None:
         (new / SETTINGS).write_text(text, encoding="utf-8")
         for file in new.iterdir():
             file.replace(folder / file.name)
+    for name in earlier - _files(kind):
+        (folder / name).unlink(missing_ok=True)
+
+
+def _files(kind: str) -> set[str]:
+    return {SETTINGS, HEAD, *(BACKBONE if kind == "transformers" else [FEATURES])}
+
+
+def _settings(folder: Path) -> dict[str, Any]:
+    if not (folder / SETTINGS).is_file():
+        raise FileNotFoundError(f"folder: {folder} holds no {SETTINGS}, so save did not write it.")
+    try:
+        settings = json.loads((folder / SETTINGS).read_text(encoding="utf-8"))
+        version = settings["format"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"{folder / SETTINGS} is damaged, or save did not write it.") from error
+    if version != FORMAT:
+        raise ValueError(
+            f"folder: {folder} has format {version!r}, and this version of da_ref reads {FORMAT}. "
+            "Upgrade da_ref."
+        )
+    return settings
 
 
 def _read(folder: Path, backbone: nn.Module | None) -> tuple[nn.Sequential, dict[str, Any]]:
     """The network and the settings that `_write` stored."""
-    if not (folder / SETTINGS).is_file():
-        raise FileNotFoundError(f"folder: {folder} holds no {SETTINGS}, so save did not write it.")
-    settings = json.loads((folder / SETTINGS).read_text(encoding="utf-8"))
-    if settings.get("format") != FORMAT:
-        raise ValueError(
-            f"folder: {folder} has format {settings.get('format')!r}, and this version of da_ref "
-            f"reads {FORMAT}. Upgrade da_ref."
-        )
+    settings = _settings(folder)
     kind = settings["network"]
     if (kind == "module") != (backbone is not None):
         raise ValueError(
@@ -111,7 +128,7 @@ def _read(folder: Path, backbone: nn.Module | None) -> tuple[nn.Sequential, dict
         )
     with torch.random.fork_rng([]):
         if kind == "transformers":
-            features = nn.Sequential(Backbone.load(folder), Direction())
+            features = nn.Sequential(load_backbone(folder), Direction())
         else:
             features = _read_features(folder, backbone)
         weights = load_file(folder / HEAD)

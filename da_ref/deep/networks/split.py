@@ -4,6 +4,7 @@ import os
 from copy import deepcopy
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
@@ -41,14 +42,26 @@ def features_and_head(
 
 def load_backbone(backbone: Any) -> nn.Module:
     """The model of this name or folder, or a copy of the caller's own module."""
-    if isinstance(backbone, str | os.PathLike):
-        return Backbone.load(backbone)
+    if isinstance(backbone, str | os.PathLike | Backbone):
+        model = deepcopy(backbone) if isinstance(backbone, Backbone) else Backbone.load(backbone)
+        # Convolutions are faster with channels last. Other people's code may not allow it.
+        return model.to(dtype=torch.float32, memory_format=torch.channels_last)  # type: ignore[call-overload]
     if not isinstance(backbone, nn.Module) or hasattr(backbone, "save_pretrained"):
         raise TypeError(
             "backbone must be the name or folder of a transformers model, or a module from "
             f"images to a tensor of features, not a {type(backbone).__name__}"
         )
     return deepcopy(backbone).float()
+
+
+def check_size(backbone: nn.Module, size: int) -> int:
+    """`size`, if the backbone takes such images. Trying it also gives lazy layers their shape."""
+    size = check_count(size, "size")
+    try:
+        predict(nn.Sequential(backbone, Direction()), torch.zeros(2, 3, size, size))
+    except RuntimeError as error:
+        raise ValueError(f"backbone cannot take RGB images of size={size}: {error}") from error
+    return size
 
 
 def split(backbone: nn.Module, frozen: float | None) -> tuple[nn.Sequential, nn.Sequential]:

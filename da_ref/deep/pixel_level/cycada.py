@@ -21,6 +21,11 @@ INFORMED = 0.6  # the accuracy above which the feature critic has something to t
 def semantic_loss(classifier: nn.Module, before: Tensor, after: Tensor) -> Tensor:
     """CE(classifier(after), argmax classifier(before)): translation must keep the label.
 
+    Args:
+        classifier: Maps images to logits.
+        before: Images.
+        after: Their translations, in the same order.
+
     Returns:
         The loss, a scalar tensor.
     """

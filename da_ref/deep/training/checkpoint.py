@@ -97,7 +97,7 @@ def _read(path: Path, run: dict[str, str]) -> dict[str, Any]:
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
         raise ValueError(f"checkpoint: {path} is not a checkpoint of fit. {advice}")
     for name, now in run.items():
-        if (then := saved["run"].get(name)) != now:
+        if (then := saved["run"].get(name, now)) != now:
             raise ValueError(
                 f"checkpoint: {path} holds another run: its {name} was {then!s:.200}, "
                 f"not {now:.200}. {advice}"
@@ -116,6 +116,7 @@ def _describe(
         **{name: repr(value) for name, value in settings.items()},
         "number of domains": str(len(domains)),
         **{domain.name: _fingerprint(domain.data) for domain in domains},
+        **{f"{domain.name}'s content": _told(domain.data, "contents") for domain in domains},
     }
     return {name: re.sub(r" at 0x\w+", "", text) for name, text in described.items()}
 
@@ -126,12 +127,18 @@ def _arguments(method: Method) -> set[str]:
 
 def _fingerprint(data: Any) -> str:
     """A hash of tensors. Of other data sets, their length or their own `fingerprint`."""
-    if told := getattr(getattr(data, "dataset", None), "fingerprint", None):
-        return str(told)
+    if told := _told(data, "fingerprint"):
+        return told
     tensors = data if isinstance(data, list) else getattr(data.dataset, "tensors", None)
     if tensors is None:
         return f"{len(data.dataset)} rows" if hasattr(data.dataset, "__len__") else "a stream"
     return f"{len(tensors[0])} rows with the hash {digest(tensors)}"
+
+
+def _told(data: Any, name: str) -> str:
+    """What a loader's data set says of itself, if anything."""
+    text = getattr(getattr(data, "dataset", None), name, "")
+    return text if isinstance(text, str) else ""
 
 
 def digest(tensors: Iterable[Tensor]) -> str:

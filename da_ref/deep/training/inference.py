@@ -64,7 +64,8 @@ def predict(model: nn.Module, X: Any, batch_size: int = 256) -> Tensor:
         check_order(X, "X")
     rows = Domain(X, "X", labelled=False, batch_size=batch_size, network=model)
     with evaluating(model):
-        return torch.cat([logits_of(model(x)).cpu() for (x,) in rows.one_pass()])
+        # Copies, since an output such as a class token is a view that keeps all tokens alive.
+        return torch.cat([logits_of(model(x)).to("cpu", copy=True) for (x,) in rows.one_pass()])
 
 
 def accuracy(model: nn.Module, X: Any, y: Any, batch_size: int = 256) -> float:

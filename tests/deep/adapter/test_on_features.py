@@ -86,6 +86,8 @@ def test_save_keeps_labels_columns_and_settings_and_adapt_needs_no_source(tmp_pa
     loaded, proba = DeepAdapter.load(tmp_path), model.predict_proba(Xt)
     assert {file.suffix for file in tmp_path.iterdir()} == {".json", ".safetensors"}
     assert repr(loaded) == repr(model)
+    with pytest.raises(ValueError, match="no batch normalisation"):
+        loaded.adapt(Xt, method=None)
     adapted = loaded.adapt(Xt)
     np.testing.assert_array_equal(loaded.predict_proba(Xt[list("dcba")]), proba)
     assert (adapted.predict_proba(Xt) != proba).any() and adapted.score(Xt, y) > 0.95
@@ -95,8 +97,10 @@ def test_save_loses_nothing_and_load_knows_its_format(tmp_path, monkeypatch):
     Xs, y, Xt = task()
     model, folder = quick().fit(Xs, y, Xt), tmp_path / "model"
     model.save(folder)
-    with pytest.raises(FileExistsError, match="holds other files"):
+    (tmp_path / "head.safetensors").write_text("mine")
+    with pytest.raises(FileExistsError, match=r"holds another head\.safetensors"):
         model.save(tmp_path)
+    assert (tmp_path / "head.safetensors").read_text() == "mine"
     with pytest.raises(ValueError, match="pickle"):
         quick(preprocess=SimpleImputer()).fit(Xs, y, Xt).save(folder)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
@@ -108,6 +112,10 @@ def test_save_loses_nothing_and_load_knows_its_format(tmp_path, monkeypatch):
     (folder / "adapter.json").write_text(json.dumps({"format": 2}))
     with pytest.raises(ValueError, match="format 2"):
         DeepAdapter.load(folder)
+    (folder / "adapter.json").write_text("[]")
+    for use in (DeepAdapter.load, model.save):
+        with pytest.raises(ValueError, match="is damaged"):
+            use(folder)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -63,6 +65,15 @@ def small(method=deep.MCC, **settings):
     return DeepAdapter(method, **defaults | settings)
 
 
+@contextmanager
+def hardware(bfloat16):
+    with (
+        patch("torch.backends.cpu.get_cpu_capability", return_value="AVX512"),
+        patch("torch.cpu.get_capabilities", return_value={"avx512_bf16": bfloat16}),
+    ):
+        yield
+
+
 def test_the_layers_of_a_split_compute_the_whole_network_at_another_size(pretrained):
     (features, head), x = features_and_head(pretrained, 5), torch.rand(2, 3, 32, 32)
     lower, upper = split(features, None)
@@ -78,7 +89,7 @@ def test_a_fine_tuned_model_is_saved_loaded_and_adapted(pretrained, source, targ
     model.save(tmp_path)
     loaded = DeepAdapter.load(tmp_path)
     assert (loaded.adapt(target.root).predict_proba(target) != proba).any()
-    np.testing.assert_allclose(loaded.predict_proba(target), proba, atol=1e-5)
+    np.testing.assert_array_equal(loaded.predict_proba(target), proba)
     assert list(loaded.classes_) == ["green", "red"]
     assert {file.suffix for file in tmp_path.iterdir()} == {".json", ".safetensors"}
 
@@ -102,6 +113,48 @@ def test_frozen_layers_that_measure_each_domain_undo_a_change_of_light(source, t
 
     assert score() == 1
     assert score(domain_statistics=False) == 0.5
+
+
+def test_adapt_without_a_method_changes_only_the_statistics(source, target):
+    model = small(deep.SourceOnly).fit(source, source.labels)
+    adapted = model.adapt(target.root, method=None)
+    for fitted, folder in [(model, source), (adapted, target)]:
+        convolution, normalisation, _ = fitted.network_[0][0][0]
+        mean = deep.predict(convolution, Images(folder, None, 8)).mean((0, 2, 3))
+        torch.testing.assert_close(normalisation.running_mean, mean, atol=0.02, rtol=0)
+    assert all(map(torch.equal, model.network_.parameters(), adapted.network_.parameters()))
+
+
+def test_what_is_stored_is_what_the_final_frozen_layers_compute(pretrained, source, target):
+    class Keeping(deep.MCC):
+        def refresh(self, batches):
+            seen.append(self(torch.cat(list(batches))))
+
+    seen = []  # at 32 pixels, a ResNet's last map is one pixel
+    model = small(Keeping, backbone=pretrained, size=32, frozen=1, augment=False, lr=1e-12)
+    with hardware(bfloat16=False):
+        model.fit(source, source.labels, target)
+    logits = deep.predict(model.network_, Images(target, None, 32))
+    torch.testing.assert_close(seen[0], logits, atol=1e-3, rtol=0)
+
+
+def test_a_processor_with_bfloat16_uses_it_by_default(pretrained, source, target):
+    class Noting(deep.MCC):
+        def losses(self, batch):
+            dtypes.append(self(batch.xt).dtype)
+            return super().losses(batch)
+
+    def fitted(bfloat16):
+        model = small(Noting, backbone=pretrained, size=64, frozen=None, steps=1)
+        with hardware(bfloat16):
+            model.fit(source, source.labels, target)
+        assert {weight.dtype for weight in model.network_.parameters()} == {torch.float32}
+        return model.predict_proba(target)
+
+    dtypes = []
+    rounded, exact = fitted(True), fitted(False)
+    assert dtypes == [torch.bfloat16, torch.float32]
+    np.testing.assert_allclose(rounded, exact, atol=0.15)
 
 
 def test_the_control_learns_nothing_from_the_target(source, target):
@@ -139,6 +192,28 @@ def test_a_killed_fit_resumes_exactly(method, frozen, source, target, tmp_path, 
         fitted(checkpoint=tmp_path / "run.pt", size=10)
 
 
+def test_a_checkpoint_knows_other_images_of_the_same_names_and_sizes(tmp_path):
+    def fit(colours):
+        for i, colour in enumerate(colours):
+            Image.new("RGB", (8, 8), colour).save(tmp_path / f"{i}.bmp")
+        lazy = nn.Sequential(nn.Flatten(), nn.LazyLinear(4))
+        small(backbone=lazy, checkpoint=tmp_path / "run.pt").fit(tmp_path, [0, 1], tmp_path)
+
+    fit(["red", "green"])
+    fit(["red", "green"])
+    with pytest.raises(ValueError, match="its source's content was"):
+        fit(["green", "red"])
+
+
+def test_save_replaces_an_earlier_save_and_no_other_file(pretrained, source, target, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    for backbone in (pretrained, own()):
+        model = small(backbone=backbone, size=32, frozen=None, steps=1)
+        model.fit(source, source.labels, target).save(tmp_path)
+    left = {file.name for file in tmp_path.iterdir()}
+    assert left == {"notes.txt", "adapter.json", "head.safetensors", "features.safetensors"}
+
+
 def test_an_own_module_is_stored_without_its_code(source, target, tmp_path):
     model = small().fit(source, source.labels, target)
     model.save(tmp_path)
@@ -154,6 +229,9 @@ def test_what_cannot_work_on_images_is_named(source, target):
         (small(), source.labels[1:], "15 labels for 16 rows"),
         (small(backbone=nn.Conv2d(3, 4, 1)), source.labels, "frozen must be 0 or 1"),
         (small(size=0), source.labels, "size must be"),
+        (small(size=4), source.labels, "cannot take RGB images of size=4"),
     ]:
         with pytest.raises((TypeError, ValueError), match=message):
             model.fit(source, labels, target)
+    with pytest.raises(TypeError, match="need backbone="):
+        DeepAdapter(deep.ERM).fit([source] * 2, [source.labels] * 2)

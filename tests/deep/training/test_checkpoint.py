@@ -133,3 +133,11 @@ def test_a_save_that_fails_part_way_keeps_the_last_one(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="no space"):
         run(deep.DANN, checkpoint=path)
     assert path.read_bytes() == stored and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_checkpoint_that_says_nothing_of_contents_still_opens(tmp_path):
+    path = tmp_path / "run.pt"
+    first, saved = run(deep.DANN, steps=2, checkpoint=path), torch.load(path)
+    del saved["run"]["source's content"], saved["run"]["target's content"]
+    torch.save(saved, path)
+    torch.testing.assert_close(run(deep.DANN, steps=2, checkpoint=path), (*first[:3], 0))

@@ -1,3 +1,4 @@
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 from types import SimpleNamespace
@@ -110,3 +111,16 @@ def test_a_thread_that_finishes_does_not_put_the_model_back_in_training_mode_for
         second = predict(model, X)
     torch.testing.assert_close([first.result(), second], [X, X])
     assert model[1].training and model[1].num_batches_tracked == 0
+
+
+def test_predict_keeps_no_larger_tensor_alive_through_a_view():
+    class FirstToken(nn.Module):
+        def forward(self, x):
+            tokens = x[:, None].repeat(1, 50, 1)
+            alive.append(sum(earlier() is not None for earlier in made))
+            made.append(weakref.ref(tokens.untyped_storage()))
+            return tokens[:, 0]
+
+    made, alive = [], []
+    predict(FirstToken(), torch.ones(6, 2), batch_size=2)
+    assert alive == [0, 0, 0]
