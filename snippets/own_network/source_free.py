@@ -14,8 +14,9 @@ with TemporaryDirectory() as folder:
 
 target = data.image_folder(data.pacs("cartoon"))
 adapted = shipped.adapt(target)
-before, after = (model.score(target, target.labels) for model in (shipped, adapted))
-print(f"accuracy on the cartoons: shipped {before:.2f}, adapted {after:.2f}")
+models = shipped, shipped.adapt(target, method=None), adapted
+before, measured, after = (model.score(target, target.labels) for model in models)
+print(f"accuracy: shipped {before:.2f}, statistics {measured:.2f}, SHOT {after:.2f}")
 
 images = torch.rand(4, 3, 96, 96, generator=torch.Generator().manual_seed(0))
 any_batch = [{0: torch.export.Dim.DYNAMIC}]
