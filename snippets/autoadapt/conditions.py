@@ -29,9 +29,9 @@ for seed in range(3):
         runs[name].append([*np.mean(said == truth, axis=1), balanced])
 
 table = np.array([np.mean(runs[name], axis=0) for name in SHIFTS])
-print(f"{'shift':<20}  SourceOnly  Standardize  AutoAdapt  balanced")
+print(f"{'shift':<20}  source only  Standardize  AutoAdapt  balanced")
 for name, row in zip(SHIFTS, table):
-    print(f"{name:<20}  {row[0]:10.3f}  {row[1]:11.3f}  {row[2]:9.3f}  {row[3]:8.3f}")
+    print(f"{name:<20}  {row[0]:11.3f}  {row[1]:11.3f}  {row[2]:9.3f}  {row[3]:8.3f}")
 
 assert (table[:, 2] > table[:, :2].max(axis=1) + 0.02).all()
 assert (table[:, 3] > 0.5 + 0.2).all()  # always naming the common class gives 0.5
