@@ -1,6 +1,6 @@
 """Predicting with a trained network, in batches."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from threading import RLock
 from typing import Any
@@ -49,6 +49,23 @@ def logits_of(output: Any) -> Tensor:
     return logits
 
 
+def joined(chunks: Iterable[Tensor]) -> Tensor:
+    """`torch.cat`, without keeping the chunks.
+
+    A kept chunk holds far more memory than its size: as a view, such as a class token, all the
+    other tokens; and otherwise the freed blocks around it, which are then too small to use again.
+    """
+    rows, filled = torch.empty(0), 0
+    for chunk in chunks:
+        end = filled + len(chunk)
+        if end > len(rows):
+            rows, earlier = chunk.new_empty(end + filled, *chunk.shape[1:]), rows[:filled]
+            if filled:
+                rows[:filled] = earlier
+        rows[filled:end], filled = chunk, end
+    return rows if filled == len(rows) else rows[:filled].clone()
+
+
 def predict(model: nn.Module, X: Any, batch_size: int = 256) -> Tensor:
     """Run `model` in evaluation mode, and leave it as it was. Threads may share one model.
 
@@ -64,8 +81,7 @@ def predict(model: nn.Module, X: Any, batch_size: int = 256) -> Tensor:
         check_order(X, "X")
     rows = Domain(X, "X", labelled=False, batch_size=batch_size, network=model)
     with evaluating(model):
-        # Copies, since an output such as a class token is a view that keeps all tokens alive.
-        return torch.cat([logits_of(model(x)).to("cpu", copy=True) for (x,) in rows.one_pass()])
+        return joined(logits_of(model(x)).cpu() for (x,) in rows.one_pass())
 
 
 def accuracy(model: nn.Module, X: Any, y: Any, batch_size: int = 256) -> float:
