@@ -6,6 +6,8 @@ from da_ref.data.papers import Published, all_published, published
 from da_ref.docbuild.citations import Library
 from da_ref.docbuild.elements import element, noted
 
+MOST_TASKS = 7  # that fit across a phone; more run down the page
+
 
 def figure(library: Library, key: str, path: list[str]) -> Element:
     """One published number, marked as such, which names its paper and table when opened."""
@@ -39,15 +41,19 @@ def _table(library: Library, entry: Published) -> Element:
     element("span", f", {entry.metric}", box[0])
     scroller = element("div", parent=box, class_="scroller", tabindex="0")
     table = element("table", parent=scroller, class_="results")
+    grid = [["method", *(entry.tasks or [entry.metric])]]
+    grid += [[name, *("" if x is None else f"{x}†" for x in xs)] for name, xs in entry.rows.items()]
+    if len(entry.tasks) > MOST_TASKS:
+        grid = [list(column) for column in zip(["task", *entry.tasks], *grid[1:])]
     top = element("tr", parent=element("thead", parent=table))
-    for name in ["method", *(entry.tasks or [entry.metric])]:
+    for name in grid[0]:
         element("th", name, top, scope="col")
     body = element("tbody", parent=table)
-    for method, figures in entry.rows.items():
+    for name, *figures in grid[1:]:
         row = element("tr", parent=body)
-        element("th", method, row, scope="row")
-        for number in figures:
-            element("td", "" if number is None else f"{number}†", row, class_="published")
+        element("th", name, row, scope="row")
+        for text in figures:
+            element("td", text, row, class_="published")
     note = element("p", "† Published by ", box, class_="credit")
     note.append(library.link(entry.paper))
     element("span", f", {entry.table}. {entry.backbone}. {entry.protocol}.", note)
