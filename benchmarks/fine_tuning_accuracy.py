@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from harness import machine
 
 from da_ref import data, deep, evaluate, shallow
 
@@ -107,7 +106,7 @@ def write(record, corner, columns):
     for row in next(iter(columns.values())):
         cells = (f"{column[row]:{len(name)}.2f}" for name, column in columns.items())
         lines.append("  ".join([f"{row:22}", *cells]))
-    print(text := "\n".join([*lines, "", machine()]))
+    print(text := "\n".join(lines))
     (RECORDS / f"{record}.txt").write_text(text + "\n", encoding="utf-8")
 
 

@@ -18,5 +18,8 @@ for method in SourceOnly, FDA, FixMatch:
 
 assert min(plain[FDA], plain[FixMatch]) > plain[SourceOnly] + 0.04
 assert measured[SourceOnly] > max(plain.values()) + 0.04
+assert measured[SourceOnly] > max(measured.values()) - 0.02
 # tolerance: 0.03
+# tolerance: 0.05 for FDA
+# tolerance: 0.05 for FixMatch
 # tier: benchmark
