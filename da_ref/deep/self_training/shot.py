@@ -15,6 +15,7 @@ from da_ref.deep.method import Batch, Losses, Method, Player, Stage
 from da_ref.deep.precision import in_float32
 from da_ref.deep.self_training.centroids import Centroids, find_centroids
 from da_ref.deep.self_training.open_set import two_means_threshold
+from da_ref.deep.training.inference import joined
 
 RARE = 10  # in a partial set, a class predicted no more often than this is taken to be absent
 
@@ -94,8 +95,8 @@ class SHOT(Method):
         self.teacher = None
 
     def refresh(self, target: Iterable[Tensor]) -> None:
-        chunks = [self.features(x).clone() for x in target]  # a view would keep all its tokens
-        z, logits = torch.cat(chunks), torch.cat([self.head(chunk) for chunk in chunks])
+        z = joined(map(self.features, target))
+        logits = self.head(z)
         if logits.ndim != 2:
             raise ValueError(f"head must give logits (rows, classes), got {tuple(logits.shape)}")
         doubt = entropy(logits)
