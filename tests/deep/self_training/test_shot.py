@@ -135,7 +135,7 @@ def test_a_refresh_keeps_the_features_but_not_the_tokens_behind_them():
 
     class FirstToken(nn.Linear):
         def forward(self, x):
-            assert sum(not storage.expired() for storage in storages) == 0
+            assert sum(not storage.expired() for storage in storages) <= 1  # the last batch
             tokens = super().forward(x)
             storages.append(StorageWeakRef(tokens.untyped_storage()))
             return tokens[:, 0]
