@@ -15,8 +15,10 @@ class NormStats(Wrapper):
     """Batch normalisation with means and variances measured at test time. Nothing is trained.
 
     Each layer computes scale * (x - mean) / sqrt(variance + eps) + shift. By default the mean and
-    variance blend the stored ones with those of recent frames. In the paper's form they are those
-    of the batch in hand, unless that has only one value per channel.
+    variance move from the stored ones towards those of recent frames, as far as the early layers
+    show a new camera. The logits then lose some of the bias that recent frames share, and favour
+    the classes that those crowd into. In the paper's form the mean and variance are those of the
+    batch in hand, unless that has only one value per channel.
 
     Args:
         model: A trained model with batch normalisation, which returns logits or an object with

@@ -1,16 +1,13 @@
-"""Signs that conditions have changed, that a frame is broken, or that few classes come."""
-
-from collections import Counter
+"""Signs that conditions have changed, or that a frame is broken."""
 
 import torch
 from torch import Tensor
 
 RECENT = 16  # frames that stand for the present
-JUMP = 0.9  # a move of their median, in interquartile ranges, that counts as a change
+HISTORY = 256  # and for the past
+JUMP = 1.1  # a move of their median, in interquartile ranges, that counts as a change
 CALM = 0.05  # added to each range, so that a still scene raises no alarm at every flicker
 WILD = 5.0  # a frame with this many times the usual magnitude is broken
-VARIED, NARROW = 0.05, 0.12  # how much more often than by chance two answers agree
-ORDERED = 0.1  # a correlation of successive frames, beyond chance, that shows an order
 TINY = 1e-12
 
 
@@ -41,20 +38,3 @@ def is_wild(history: Tensor, frames: int) -> bool:
     """Whether one of the last `frames` dwarfs its neighbours, or has none to be compared with."""
     magnitude = history[-RECENT:, :2].abs().sum(1)
     return len(history) == 1 or bool(magnitude[-frames:].max() > WILD * magnitude.median())
-
-
-def narrowness(answers: list[int], classes: int) -> float:
-    """From 0, if the answers spread over all classes, to 1, if they crowd into a few."""
-    pairs = len(answers) * (len(answers) - 1)
-    if not pairs:
-        return 1.0
-    agree = sum(count * (count - 1) for count in Counter(answers).values()) / pairs
-    excess = (agree - 1 / classes) / (1 - 1 / classes)
-    return min(max((excess - VARIED) / (NARROW - VARIED), 0), 1)
-
-
-def orderliness(history: Tensor) -> float:
-    """From 0, if the frames come shuffled, to 1, if each looks like the one before."""
-    z = history - history.mean(0)
-    correlation = ((z[1:] * z[:-1]).sum(0) / z.square().sum(0).clamp(min=TINY)).mean().item()
-    return min(max((correlation - len(history) ** -0.5) / ORDERED, 0), 1)

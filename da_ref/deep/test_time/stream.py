@@ -7,8 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from da_ref.deep.test_time import signs
-from da_ref.deep.test_time.running import WINDOW, RunningStatistics
-from da_ref.deep.test_time.signs import RECENT
+from da_ref.deep.test_time.class_mix import ANSWERS, breadth, correction
+from da_ref.deep.test_time.running import RunningStatistics, trust
+from da_ref.deep.test_time.signs import HISTORY, RECENT
 
 if TYPE_CHECKING:
     from da_ref.deep.test_time.wrapper import Wrapper
@@ -36,17 +37,15 @@ class Stream:
         if len(x) > RECENT:
             return torch.cat([self.feed(wrapper, part) for part in x.split(RECENT)])
         looks = signs.appearance(x)
-        history = torch.cat([self.seen.get("looks", looks[:0]).cpu(), looks])[-WINDOW:]
+        history = torch.cat([self.seen.get("looks", looks[:0]).cpu(), looks])[-HISTORY:]
         wild = signs.is_wild(history, len(x))
         if wild and len(x) > 1:
             return torch.cat([self.feed(wrapper, frame) for frame in x.split(1)])
         unreviewed = self.seen.get("unreviewed", 0) + len(x)
         review = unreviewed >= REVIEW or len(history) <= RECENT
-        if review:
-            if signs.has_changed(history):
-                wrapper.reset()
-                history = looks
-            self.seen["ordered"] = signs.orderliness(history)
+        if review and signs.has_changed(history):
+            wrapper.reset()
+            history = looks
         before = wrapper._save() if wild else None
         logits = self.learn(wrapper, x, review)
         if before:
@@ -56,21 +55,18 @@ class Stream:
 
     def learn(self, wrapper: "Wrapper", x: Tensor, review: bool) -> Tensor:
         """Run the method itself, and remember its frames."""
-        if self.statistics.names and "skew" not in self.seen:  # a first look, before any answer
-            with torch.no_grad(), self.statistics.watching(count=False):
-                self.seen["narrow"] = self.note(wrapper.logits(x))["narrow"]
         self.frames, self.news = len(x), {"waited": self.seen.get("waited", 0) + len(x)}
-        with self.statistics.watching(review):
+        with self.statistics.watching(len(x), review):
             logits = wrapper.adapt(x).detach()
-        self.seen.update(self.news | self.note(logits))
-        return logits
+        self.seen.update(self.news)
+        return self.correct(logits) if self.statistics.layers and logits.ndim == 2 else logits
 
-    def note(self, logits: Tensor) -> dict[str, Any]:
-        """The recent answers with these added, and how narrow a choice of classes they show."""
-        if logits.ndim != 2 or logits.shape[1] < 2:
-            return {"narrow": 0.0}
-        answers = [*self.seen.get("answers", []), *logits.argmax(1).tolist()][-3 * RECENT :]
-        return {"answers": answers, "narrow": signs.narrowness(answers, logits.shape[1])}
+    def correct(self, logits: Tensor) -> Tensor:
+        """Remove the bias and favour the common classes, as far as a new camera is evident."""
+        new = logits.float().cpu()
+        recent = self.seen["logits"] = torch.cat([self.seen.get("logits", new[:0]), new])[-ANSWERS:]
+        self.seen["breadth"] = breadth(recent)
+        return logits + (trust(self.seen.get("evidence", 0)) * correction(recent)).to(logits)
 
     def centre(self, slope: Tensor) -> Tensor:
         """Take from the loss's gradient for the logits what recent frames have in common.

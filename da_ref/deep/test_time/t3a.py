@@ -4,12 +4,14 @@ from contextlib import ExitStack
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch.nn.functional import layer_norm, normalize
 
 from da_ref._validation import check_count
 from da_ref.deep.checks import check_logits
 from da_ref.deep.entropy import entropy
 from da_ref.deep.test_time.wrapper import Wrapper
+
+FEWEST = 3  # supports that every class needs before the default trusts the templates
 
 
 class T3A(Wrapper):
@@ -23,8 +25,9 @@ class T3A(Wrapper):
     Args:
         model: A trained model whose logits come from a linear layer. It is copied.
         supports: The most that are kept for each class.
-        statistics: With "stream", the trained layer answers while recent frames show few classes,
-            and a change of conditions clears the supports. "batch" is the paper's form.
+        statistics: With "stream", the trained layer answers until every class has a few supports,
+            and then keeps half of the say. A change of conditions clears the supports. "batch" is
+            the paper's form.
 
     Raises:
         ValueError: If the model has no linear layer.
@@ -47,9 +50,8 @@ class T3A(Wrapper):
         keep = surest(labels, doubts, self.supports)
         self.memory.update(features=features[keep], labels=labels[keep], doubts=doubts[keep])
         sums = z.new_zeros(logits.shape[1], z.shape[1]).index_add_(0, labels[keep], features[keep])
-        if self.stream and self.stream.note(logits)["narrow"] == 1:
-            return logits
-        return (z @ normalize(sums).T).to(logits)
+        scores = (z @ normalize(sums).T).to(logits)
+        return hedge(logits, scores, labels) if self.stream else scores
 
     def _features(self, x: Tensor) -> tuple[Tensor, Tensor]:
         """The input of the last linear layer that runs, and the logits. Sets the first supports."""
@@ -72,6 +74,14 @@ class T3A(Wrapper):
             first = normalize(weight[rows])
             self.memory.update(features=first, labels=own.argmax(1), doubts=entropy(own))
         return z, logits
+
+
+def hedge(logits: Tensor, scores: Tensor, labels: Tensor) -> Tensor:
+    """Half way from `logits` to the templates' `scores`, once `labels` cover every class."""
+    if labels.bincount(minlength=logits.shape[1]).min() < FEWEST:
+        return logits
+    spread, centre = torch.std_mean(logits, 1, correction=0, keepdim=True)
+    return (logits + centre + spread * layer_norm(scores, scores.shape[1:])) / 2
 
 
 def _columns(logits: Tensor, output: Tensor) -> Tensor:

@@ -32,6 +32,7 @@ class RotationNet(Method):
     """
 
     uses_target = False
+    needs_images = True
 
     def __init__(
         self, features: nn.Module, head: nn.Module, rotation_head: nn.Module | None = None

@@ -3,12 +3,13 @@
 import pytest
 import torch
 from torch import nn
+from torch.distributions import Normal, kl_divergence
 from torch.testing import assert_close
 
 from da_ref.data import corrupt, mnist
 from da_ref.deep import EATA, SAR, T3A, NormStats, SourceOnly, Tent, accuracy, fit, lenet, predict
 from da_ref.deep.test_time import signs
-from da_ref.deep.test_time.running import share
+from da_ref.deep.test_time.running import CONVINCING, excess, share
 from da_ref.deep.test_time.stream import PULL, Stream
 
 FOUR = pytest.mark.parametrize("wrap", [NormStats, Tent, EATA, SAR])
@@ -86,9 +87,50 @@ def test_depth_is_the_order_in_which_layers_run():
     assert_close(NormStats(Backwards(*layers))(x), expected, rtol=0, atol=1e-3)
 
 
-def test_the_share_grows_with_the_frames_and_falls_with_depth():
-    assert share(16, 0) == pytest.approx(16 / 16.5) and share(16, 1) == pytest.approx(16 / 2016)
-    assert share(16, 0.5) < share(256, 0.5)
+def test_the_share_grows_with_the_evidence_and_falls_with_depth():
+    assert share(0, 0) == 0 and share(CONVINCING, 0) == pytest.approx(0.5)
+    assert share(1, 1) < share(1, 0.5) < share(2, 0.5) < 1
+
+
+def test_the_excess_is_the_divergence_beyond_the_scatter():
+    shift, ratio = torch.tensor([0.5]), torch.tensor([1.2])
+    exact = kl_divergence(Normal(shift, ratio.sqrt()), Normal(0, 1)).item()
+    assert excess(shift, ratio, torch.tensor([0.05])) == pytest.approx(exact - 0.05, abs=1e-3)
+    assert excess(shift, ratio, torch.tensor([0.5])) == 0
+
+
+def test_without_evidence_the_trained_model_answers(model):
+    assert_close(NormStats(model)(CLEAN), predict(model, CLEAN))
+
+
+def test_a_corner_of_the_classes_moves_only_the_first_layer(model):
+    wide = nn.Sequential(model, nn.ConstantPad1d((0, 990), -50.0))
+    moves = []
+    for wrapper in NormStats(model), NormStats(wide):
+        wrapper(FAINT[:64])
+        stored, blends = dict(wrapper.model.named_modules()), wrapper.seen["blends"].items()
+        moves.append([(mean - stored[name].running_mean).norm() for name, (mean, _) in blends])
+    assert moves[1][0] == moves[0][0] and moves[1][1] < 0.1 * moves[0][1]
+
+
+def test_a_still_scene_is_no_evidence(model):
+    noise = torch.randn(32, 1, 16, 16, generator=torch.Generator().manual_seed(0))
+    still = FAINT[:1] + 1e-3 * noise
+    assert_close(predict(NormStats(model), still, 1), predict(model, still), rtol=0, atol=0.01)
+
+
+def test_one_value_a_frame_is_no_evidence():
+    one_class = 3 + 0.1 * torch.randn(32, 4, generator=torch.Generator().manual_seed(0))
+    assert_close(NormStats(nn.BatchNorm1d(4))(one_class), nn.BatchNorm1d(4).eval()(one_class))
+
+
+@FOUR
+def test_two_classes_keep_most_of_the_gain(model, wrap):
+    rows = (Y[2000:3000] < 2).nonzero()[:160, 0] + 2000
+    x, y = corrupt(X[rows], "contrast", 4), Y[rows]
+    gain = accuracy(NormStats(model, statistics="batch"), FAINT, LABELS, 64)
+    gain -= accuracy(model, FAINT, LABELS)
+    assert accuracy(wrap(model), x, y) > min(accuracy(model, x, y) + 0.8 * gain, 0.9)
 
 
 def test_no_push_is_common_to_all_frames():
@@ -113,9 +155,7 @@ def test_sar_keeps_the_statistics_when_it_resets(model):
     assert_close(predict(always, FAINT[:64]), predict(NormStats(model), FAINT[:64]))
 
 
-def test_the_signs_tell_shuffled_frames_from_others():
+def test_the_signs_tell_a_change_from_chance():
     looks = signs.appearance(CLEAN)
     assert not any(signs.has_changed(looks[:n]) for n in range(1, 320, 8))
     assert signs.has_changed(torch.cat([looks, signs.appearance(FAINT[:16])]))
-    assert signs.orderliness(looks) < 0.5 and signs.orderliness(looks[LABELS.argsort()]) == 1
-    assert signs.narrowness([*range(10)] * 4, 10) == 0 and signs.narrowness([0, 1] * 20, 10) == 1

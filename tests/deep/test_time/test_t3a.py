@@ -1,7 +1,7 @@
 import pytest
 import torch
 from torch import nn
-from torch.nn.functional import normalize
+from torch.nn.functional import layer_norm, normalize
 from torch.testing import assert_close
 
 from da_ref.deep import T3A
@@ -39,10 +39,13 @@ def test_a_model_may_keep_some_of_the_classes():
     assert_close(T3A(Some(head(3)), statistics="batch")(z), T3A(small, statistics="batch")(z))
 
 
-def test_by_default_the_trained_layer_answers_while_few_classes_come():
-    mixed = torch.eye(4).repeat(4, 1) + 0.3
+def test_by_default_the_trained_layer_answers_until_every_class_has_come():
+    mixed = torch.eye(4).repeat(4, 1) + torch.tensor([0.1, 0.2, 0.3, 0.4])
     assert_close(T3A(head(4))(mixed[::2]), mixed[::2])
-    assert_close(T3A(head(4))(mixed), T3A(head(4), statistics="batch")(mixed))
+    templates = 2 * T3A(head(4))(mixed) - mixed  # the other half of the say
+    paper = T3A(head(4), statistics="batch")(mixed)
+    assert_close(layer_norm(templates, [4]), layer_norm(paper, [4]), rtol=0, atol=1e-3)
+    assert_close(templates.std(1), mixed.std(1), rtol=0, atol=1e-3)
 
 
 def test_refuses_logits_that_are_not_those_of_a_linear_layer():

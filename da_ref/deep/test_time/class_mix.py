@@ -1,0 +1,52 @@
+"""Telling a model's bias towards some classes from a stream that holds mostly those."""
+
+import torch
+from torch import Tensor
+
+ANSWERS, FEWEST = 32, 8  # the most and the fewest recent answers that a correction rests on
+UNEVEN = 0.03  # guesses may agree this much more often than by chance, and still count as even
+CORNER = 0.1  # a stream with a smaller share of the classes is unlike the source in every layer
+REMOVED = 0.5  # of the bias, if every class is guessed; the rest may be the classes' doing
+POWER = 3.0  # of the class counts; Bayes' rule has 1, but the guesses understate the crowding
+ROUNDS = 4
+TINY = 1e-12
+
+
+def agreement(counts: Tensor) -> float:
+    """The share of all pairs of guesses that name the same class, given each class's count."""
+    n = counts.sum().item()
+    return (counts * (counts - 1)).sum().item() / max(n * (n - 1), 1)
+
+
+def crowding(counts: Tensor) -> float:
+    """From 0, if guesses with these class `counts` are spread evenly, to 1, if they crowd."""
+    return 1 - UNEVEN / max(agreement(counts) - 1 / len(counts), UNEVEN)
+
+
+def breadth(logits: Tensor) -> float:
+    """1, unless the guesses keep to a small corner of the model's classes; then towards 0."""
+    classes = logits.shape[1]
+    used = 1 / max(agreement(logits.argmax(1).bincount()) * classes, 1)  # a share of the classes
+    return min(used / CORNER, 1) ** 2
+
+
+def correction(logits: Tensor) -> Tensor:
+    """What to add to each class's logit, given the `logits` of recent frames: shape (n, K).
+
+    A row is read as a bias that all rows share, plus a lead for its own class, plus noise. Each
+    round guesses the classes, and then fits those three.
+    """
+    n, K = logits.shape
+    rows = logits - logits.mean(1, keepdim=True)
+    bias = added = rows.new_zeros(K)
+    if n < FEWEST or K < 2:
+        return added
+    for _ in range(ROUNDS):
+        guess = torch.zeros_like(rows).scatter_(1, (rows + added).argmax(1, keepdim=True), 1)
+        counts, own = guess.sum(0), guess - 1 / K
+        crowded = crowding(counts)
+        lead = max(((rows - bias) * own).sum().item() / (n * (1 - 1 / K)), TINY)
+        bias = REMOVED * counts.sign().mean() * (rows - crowded * lead * own).mean(0)
+        noise = (rows - bias - lead * own).square().sum().item() / (n * (K - 1))
+        added = POWER * crowded * noise / lead * counts.log1p() - bias
+    return added
