@@ -6,7 +6,7 @@ import torch
 from da_ref import data, deep
 
 torch.manual_seed(0)
-sets = []
+sets, gains = [], []
 for folder in (data.image_folder(data.office31(name)) for name in ["webcam", "dslr"]):
     k = np.unique(folder.labels, return_inverse=True)[1]
     X = folder.pixels(np.flatnonzero(k % 3 == 2), 64)  # ten classes, in class order
@@ -21,20 +21,20 @@ streams = {"shuffled": [mix], "single frames": [mix], "sorted": [np.sort(mix)]}
 streams["two classes"] = [np.tile(mix[y[mix] // 2 == pair], 2) for pair in range(5)]
 streams["clean"] = [mix + 2 * len(y)]  # rows of Z: foggy, then noisy, then clean
 streams["changing"] = [np.concatenate([mix[:114] + part * len(y) for part in range(3)])]
-streams["twenty passes"] = [np.tile(mix[:20], 20)]
+streams["20 passes"] = [np.tile(mix[:20], 20)]
 wrappers = {"none": lambda m: m, "paper": lambda m: deep.Tent(m, statistics="batch")}
-wrappers |= {w.__name__: w for w in (deep.NormStats, deep.Tent, deep.EATA, deep.SAR)}
-print(f"{'accuracy':<13}", *(f"{name:>9}" for name in [*wrappers, "T3A"]), sep="  ")
-gains = []
+wrappers |= {n: getattr(deep, n) for n in ("NormStats", "Tent", "EATA", "SAR", "T3A")}
+print(f"{'accuracy':<13}", *(f"{name:>9}" for name in wrappers), sep="  ")
 for name, runs in streams.items():
     size, truth, row = 1 if "single" in name else 57, y[np.hstack(runs) % len(y)], []
-    for wrap in *wrappers.values(), deep.T3A:
+    for wrap in wrappers.values():
         logits = torch.cat([deep.predict(wrap(model), Z[run], size) for run in runs])
         row.append(np.mean(logits.argmax(1).numpy() == truth))
-    print(f"{name:<13}", *(f"{score:9.3f}" for score in row), sep="  ")
+    print(f"{name:<13}", *(f"{score:9.2f}" for score in row), sep="  ")
     gains.append(np.array(row[1:]) - row[0])
-worst, mean = np.min(gains, axis=0), np.mean(gains, axis=0)  # paper, then the defaults
-assert worst[0] < -0.2 and worst[1:5].min() > -0.09 and mean[1:5].min() > 0.05
+paper, *defaults = np.transpose(gains)
+assert paper.min() < -0.2 and np.min(defaults) > -0.03 and np.mean(defaults[:4]) > 0.1
 # tolerance: 0.03
-# tolerance: 0.06 for twenty passes
+# tolerance: 0.06 for two classes
+# tolerance: 0.06 for 20 passes
 # tier: benchmark

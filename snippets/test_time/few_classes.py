@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from da_ref.data import image_folder, office31
+from da_ref.data import corrupt, image_folder, office31
 from da_ref.deep import NormStats, accuracy, pretrained_classifier
 
 IMAGENET = {"back_pack": 414, "bike": 671, "keyboard": 508, "laptop_computer": 620}
@@ -22,6 +22,10 @@ for name, order, size in [("single frames", mixed, 1), ("sorted", np.sort(mixed)
     wrappers = NormStats(model, statistics="batch"), NormStats(model)
     paper, default = (accuracy(w, X[order], y[order], size) for w in wrappers)
     print(f"{name:<13}  {paper:6.3f}  {default:7.3f}")
-    assert paper < source - 0.3 and default > source - 0.03
+    assert paper < source - 0.3 and default > source - 0.02
+
+bright = corrupt(X[mixed], "brightness", 3)
+stored, default = (accuracy(m, bright, y[mixed]) for m in (model, NormStats(model)))
+print(f"\nbrightened: stored {stored:.3f}, default {default:.3f}")
 # tolerance: 0.02
 # tier: benchmark
