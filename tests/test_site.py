@@ -209,6 +209,7 @@ def test_every_method_and_tool_leads_to_its_section_and_an_example(site):
     names = {*ACRONYMS, "LinearOT", "LabelShift", "DeepAdapter", "diagnose", "audit", "compare"}
     found = {name: entries[name] for name in names - {"BBSE", "DRO", "EM", "MMD", "OT"}}
     assert [n for n, e in found.items() if "Explained in:" not in e or "Examples:" not in e] == []
+    assert [name for name, entry in entries.items() if "Examples:" not in entry] == []
 
 
 def test_entries_show_inherited_methods(site):

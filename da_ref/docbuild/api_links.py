@@ -37,6 +37,7 @@ class ApiLinks:
 
     Attributes:
         entries: The page and the dotted path of each entry.
+        files: The source file of each.
         sections: The sections that explain each.
         examples: The snippets that use each.
     """
@@ -46,6 +47,10 @@ class ApiLinks:
             _short(dotted): (f"api/{page.name}", dotted)
             for page in sorted(docs.glob("api/*.md"))
             for dotted in re.findall(r"^::: (\S+)", page.read_text("utf-8"), re.MULTILINE)
+        }
+        self.files = {
+            name: docs.parent.joinpath(*dotted.split(".")[:-1]).with_suffix(".py")
+            for name, (_, dotted) in self.entries.items()
         }
         self.sections: dict[str, list[Place]] = defaultdict(list)
         self.examples: dict[str, list[Place]] = defaultdict(list)
@@ -112,10 +117,21 @@ class ApiLinks:
         )
 
     def _examples(self, name: str) -> list[Place]:
-        """The snippets that use an entry. A loss or a result takes those of its file's entries."""
-        file = self.entries[name][1].rpartition(".")[0]
-        near = (n for n, (_, dotted) in self.entries.items() if dotted.rpartition(".")[0] == file)
-        return self.examples[name] or list(dict.fromkeys(p for n in near for p in self.examples[n]))
+        """The snippets that use an entry.
+
+        A loss, a result or a base class takes those of the entries in its file, or else of the
+        entries whose files name one of these.
+        """
+        file = self.files[name]
+        near = [n for n in self.entries if self.files[n] == file]
+        word = re.compile(rf"\b({'|'.join(n.partition('.')[2] for n in near)})\b")
+        users = (
+            n for n, f in self.files.items() if f.exists() and word.search(f.read_text("utf-8"))
+        )
+        for names in [name], near, users:
+            if places := [place for n in names for place in self.examples[n]]:
+                return list(dict.fromkeys(places))
+        return []
 
     def link_entries(self, content: str, urls: Mapping[str, str]) -> str:
         """Add the ways back to an API page's HTML. `urls` leads from there to each page."""
