@@ -23,11 +23,11 @@ streams["clean"] = [mix + 2 * len(y)]  # rows of Z: foggy, then noisy, then clea
 streams["changing"] = [np.concatenate([mix[:114] + part * len(y) for part in range(3)])]
 streams["20 passes"] = [np.tile(mix[:20], 20)]
 wrappers = {"none": lambda m: m, "paper": lambda m: deep.Tent(m, statistics="batch")}
-wrappers |= {n: getattr(deep, n) for n in ("NormStats", "Tent", "EATA", "SAR", "T3A")}
-print(f"{'accuracy':<13}", *(f"{name:>9}" for name in wrappers), sep="  ")
+wrappers |= {w.__name__: w for w in (deep.NormStats, deep.Tent, deep.EATA, deep.SAR)}
+print(f"{'accuracy':<13}", *(f"{name:>9}" for name in [*wrappers, "T3A"]), sep="  ")
 for name, runs in streams.items():
     size, truth, row = 1 if "single" in name else 57, y[np.hstack(runs) % len(y)], []
-    for wrap in wrappers.values():
+    for wrap in *wrappers.values(), deep.T3A:
         logits = torch.cat([deep.predict(wrap(model), Z[run], size) for run in runs])
         row.append(np.mean(logits.argmax(1).numpy() == truth))
     print(f"{name:<13}", *(f"{score:9.2f}" for score in row), sep="  ")

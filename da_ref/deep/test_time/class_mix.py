@@ -1,7 +1,7 @@
 """Telling a model's bias towards some classes from a stream that holds mostly those."""
 
-import torch
 from torch import Tensor
+from torch.nn.functional import one_hot
 
 ANSWERS, FEWEST = 32, 8  # the most and the fewest recent answers that a correction rests on
 UNEVEN = 0.03  # guesses may agree this much more often than by chance, and still count as even
@@ -42,11 +42,13 @@ def correction(logits: Tensor) -> Tensor:
     if n < FEWEST or K < 2:
         return added
     for _ in range(ROUNDS):
-        guess = torch.zeros_like(rows).scatter_(1, (rows + added).argmax(1, keepdim=True), 1)
+        guess = one_hot((rows + added).argmax(1), K).to(rows)  # (n, K)
         counts, own = guess.sum(0), guess - 1 / K
-        crowded = crowding(counts)
+        crowded, met = crowding(counts), counts.sign().mean()  # both from 0 to 1
+        # Least squares for rows = bias + lead * own. Even guesses explain none of the mean.
         lead = max(((rows - bias) * own).sum().item() / (n * (1 - 1 / K)), TINY)
-        bias = REMOVED * counts.sign().mean() * (rows - crowded * lead * own).mean(0)
+        bias = REMOVED * met * (rows - crowded * lead * own).mean(0)
         noise = (rows - bias - lead * own).square().sum().item() / (n * (K - 1))
+        # Bayes' rule for Gaussian noise adds noise / lead times the log of a class's frequency.
         added = POWER * crowded * noise / lead * counts.log1p() - bias
     return added

@@ -26,8 +26,8 @@ class T3A(Wrapper):
         model: A trained model whose logits come from a linear layer. It is copied.
         supports: The most that are kept for each class.
         statistics: With "stream", the trained layer answers until every class has a few supports,
-            and then keeps half of the say. A change of conditions clears the supports. "batch" is
-            the paper's form.
+            and is then averaged with the templates. A change of conditions clears the supports.
+            "batch" is the paper's form.
 
     Raises:
         ValueError: If the model has no linear layer.
