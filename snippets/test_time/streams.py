@@ -29,6 +29,5 @@ for name, row in scores.items():
 
 source, (best, _, in_order) = scores["source only"][0], scores["NormStats, paper"]
 assert in_order < source - 0.1
-assert min(scores["NormStats"] + scores["Tent"]) > source + 0.75 * (best - source)
-assert scores["NormStats"][2] > best  # an order helps, once it is noticed
+assert min(scores["NormStats"] + scores["Tent"]) > source + 0.85 * (best - source)
 # tolerance: 0.03

@@ -8,7 +8,10 @@ UNEVEN = 0.03  # guesses may agree this much more often than by chance, and stil
 CORNER = 0.1  # a stream with a smaller share of the classes is unlike the source in every layer
 REMOVED = 0.5  # of the bias, if every class is guessed; the rest may be the classes' doing
 POWER = 3.0  # of the class counts; Bayes' rule has 1, but the guesses understate the crowding
+COMMON = 10  # counts stop here, or the commonest class would swallow the others
 ROUNDS = 4
+MASKED = 100.0  # a class whose logit is always this far behind was ruled out by the model
+FAINT = 0.1  # the least lead, in deviations of the logits; it bounds the correction
 TINY = 1e-12
 
 
@@ -31,24 +34,31 @@ def breadth(logits: Tensor) -> float:
 
 
 def correction(logits: Tensor) -> Tensor:
-    """What to add to each class's logit, given the `logits` of recent frames: shape (n, K).
+    """What to add to each class's logit, given the `logits` of recent frames: shape (n, K)."""
+    added = logits.new_zeros(logits.shape[1])
+    possible = (logits > logits.amax(1, keepdim=True) - MASKED).any(0)
+    if len(logits) >= FEWEST and possible.sum() > 1:
+        added[possible] = fit_mix(logits[:, possible])
+    return added
 
-    A row is read as a bias that all rows share, plus a lead for its own class, plus noise. Each
-    round guesses the classes, and then fits those three.
+
+def fit_mix(logits: Tensor) -> Tensor:
+    """Read each row as a shared bias, plus a lead for its own class, plus noise.
+
+    Each round guesses the classes, fits those three, and renews what is added to the logits.
     """
     n, K = logits.shape
     rows = logits - logits.mean(1, keepdim=True)
     bias = added = rows.new_zeros(K)
-    if n < FEWEST or K < 2:
-        return added
+    least = FAINT * rows.std().item() + TINY
     for _ in range(ROUNDS):
         guess = one_hot((rows + added).argmax(1), K).to(rows)  # (n, K)
         counts, own = guess.sum(0), guess - 1 / K
         crowded, met = crowding(counts), counts.sign().mean()  # both from 0 to 1
         # Least squares for rows = bias + lead * own. Even guesses explain none of the mean.
-        lead = max(((rows - bias) * own).sum().item() / (n * (1 - 1 / K)), TINY)
+        lead = max(((rows - bias) * own).sum().item() / (n * (1 - 1 / K)), least)
         bias = REMOVED * met * (rows - crowded * lead * own).mean(0)
         noise = (rows - bias - lead * own).square().sum().item() / (n * (K - 1))
         # Bayes' rule for Gaussian noise adds noise / lead times the log of a class's frequency.
-        added = POWER * crowded * noise / lead * counts.log1p() - bias
+        added = POWER * crowded * noise / lead * counts.clamp(max=COMMON).log1p() - bias
     return added

@@ -58,6 +58,16 @@ def test_a_clear_rare_class_is_still_found(seed, classes):
     assert right(logits + correction(logits), y) == 1
 
 
+@pytest.mark.parametrize("shares", [[8, 2], [7, 2, 1], [7, 1, 1, 1], [11] + [1] * 9])
+def test_one_common_class_does_not_swallow_the_others(shares):
+    generator, classes = torch.Generator().manual_seed(0), len(shares)
+    y = torch.multinomial(torch.tensor(shares).float(), 100 * ANSWERS, True, generator=generator)
+    logits = 2 * torch.eye(classes)[y] + torch.randn(len(y), classes, generator=generator)
+    corrected = torch.cat([part + correction(part) for part in logits.split(ANSWERS)])
+    assert right(corrected, y) > right(logits, y) - 0.02
+    assert right(corrected[y > 0], y[y > 0]) > right(logits[y > 0], y[y > 0]) - 0.2
+
+
 @SEEDS
 def test_even_guesses_are_centred(seed):
     logits, _ = answers(8, 8, seed, lead=8)
@@ -69,6 +79,21 @@ def test_it_follows_the_scale_and_the_order_of_classes_and_ignores_offsets(seed)
     logits, _ = answers(2, 5, seed)
     changed = 3 * logits.flip(1) + torch.arange(ANSWERS)[:, None]
     assert_close(correction(changed), 3 * correction(logits).flip(0), rtol=0, atol=1e-3)
+
+
+@pytest.mark.parametrize("mask", [-1e4, torch.finfo(torch.float32).min])
+def test_masked_classes_play_no_part(mask):
+    logits, _ = answers(3, 5, seed=0)
+    added = correction(torch.cat([logits, torch.full((ANSWERS, 5), mask)], 1))
+    assert_close(added, torch.cat([correction(logits), torch.zeros(5)]))
+
+
+def test_the_correction_is_bounded_whatever_the_tails():
+    generator = torch.Generator().manual_seed(0)
+    for classes in [2, 3, 10] * 100:
+        logits = torch.randn(ANSWERS, classes, generator=generator) ** 3
+        logits[:, 0] = 2 - logits[:, 0].abs()  # often a little ahead, now and then far behind
+        assert correction(logits).abs().max() < 200 * logits.std()
 
 
 @pytest.mark.parametrize("logits", [torch.ones(20, 3), torch.ones(20, 1), torch.eye(FEWEST - 1)])
